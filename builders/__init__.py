@@ -1,0 +1,1 @@
+"""Code that rebuilds the generated lookups. It is not part of the wheel."""

@@ -1,0 +1,1 @@
+"""Works out which language to write to each customer in."""

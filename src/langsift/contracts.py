@@ -1,0 +1,103 @@
+"""What passes between reading, labelling and publishing. Each side knows only this of the others."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow as pa
+
+
+class Source(ABC):
+    """A table of customers, read as a stream. It is never written to."""
+
+    name: str  # safe to print
+    identity: str  # the same for every spelling of the same source; holds no password
+    columns: list[str]
+    files: Sequence[Path] = ()  # what an output must not replace
+
+    @abstractmethod
+    def read(self, columns: Sequence[str], batch_rows: int) -> pa.RecordBatchReader:
+        """Those columns of every row, in order, in batches of about `batch_rows`."""
+
+    def estimate_rows(self) -> int | None:
+        """For the progress bar, where it is cheap to know."""
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """Release files and connections."""
+
+
+@dataclass(frozen=True)
+class ColumnMap:
+    """Which source column plays which part."""
+
+    key: tuple[str, ...]  # empty: rows are numbered from 1, as `id`
+    roles: dict[str, str]  # option name (`first_name`, `email`, `declared`, `truth`…) to column
+    kept: dict[str, str] = field(default_factory=dict)  # output name to source column
+    hints: tuple[str, ...] = ()  # sentences for the user, about columns that were not used
+
+
+@dataclass
+class Run:
+    """What one run read and made. The counts grow as it labels."""
+
+    run_id: str
+    started_at: datetime  # UTC
+    model_version: str
+    job: dict[str, str]  # what the `job` check compares: source, query, columns, options
+    rows: int = 0
+    languages: dict[str, int] = field(default_factory=dict)  # labelled rows only
+    bases: dict[str, int] = field(default_factory=dict)
+    filled: dict[str, int] = field(default_factory=dict)  # per role: rows with any value
+    unusable: dict[str, int] = field(default_factory=dict)  # per role: values that could not be read
+    names: pa.Table | None = None  # the name-frequency audit, for `T_names`
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How the staged labels differ from the published ones. A language of None is "no label"."""
+
+    added: dict[str | None, int]
+    removed: dict[str | None, int]
+    changed: dict[tuple[str | None, str | None], int]  # by language before and after, which differ
+    rewritten: int  # same language, but another column differs
+    unchanged: int
+
+
+class Destination(ABC):
+    """Takes labels in three steps, and shows none of them until the last.
+
+    Batches hold the key columns, the label columns (text ones dictionary-encoded), then any kept columns.
+    """
+
+    name: str  # safe to print
+    wants_names: bool = False  # whether `publish` needs `Run.names`
+
+    @abstractmethod
+    def stage(self, batch: pa.RecordBatch) -> None: ...
+
+    def check(self, run: Run) -> Changes | None:
+        """Compare with what is published, where that is possible. Raises `RefusedError`."""
+        return None
+
+    @abstractmethod
+    def publish(self, run: Run) -> None:
+        """Make the staged labels visible, all at once. A dry run never calls this."""
+
+    @abstractmethod
+    def close(self, run: Run, failure: BaseException | None) -> None:
+        """Always called last. Discards whatever was not published."""
+
+
+LABEL_COLUMNS = (
+    "language",
+    "locale",
+    "confidence",
+    "runner_up",
+    "runner_up_confidence",
+    "basis",
+    "send_language",  # only with --offer
+    "model_version",
+)
