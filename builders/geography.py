@@ -1,0 +1,204 @@
+"""Builds countries.csv, markets.csv and place_names.csv in lookups/.
+
+CLDR says who *can* use a language; the model needs who *prefers to be written to* in it. By
+default a country gets its official languages. A line of data/country_corrections.csv replaces
+that with an estimate: percentages for each role, the `main` language taking what is left.
+"""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from babel import Locale, localedata
+
+from builders.cldr import (
+    MODEL_LANGUAGES,
+    NAMING_LANGUAGES,
+    read_rows,
+    supplemental,
+    unambiguous,
+    write_lookup,
+)
+from builders.packages import DATA, LOOKUPS, npm_package
+
+SUBDIVISION_NAMES = ("cldr-subdivisions-full", "48.2.0")
+# CLDR territories to which ISO 3166-1 assigns no code. Kosovo and Ascension are kept: the one
+# appears in IP databases and the other has a domain suffix.
+NOT_COUNTRIES = {"CP", "CQ", "DG", "EA", "IC", "TA", "ZZ"}
+WRITTEN_AS = {"nb": "no", "nn": "no", "gsw": "de", "ary": "ar", "arz": "ar", "yue": "zh"}
+OFFICIAL = {"official", "de_facto_official"}
+TRADITIONAL_CHINESE = {"HK", "MO", "TW"}
+# Foreign residents and travellers, wherever no correction says otherwise.
+DEFAULT_ENGLISH_SHARE = 0.015
+ROLES = ("own", "shared", "heritage")
+
+
+class Share(NamedTuple):
+    """The part of a country's customers that prefers one language."""
+
+    language: str
+    share: float
+    role: str
+
+
+def build() -> None:
+    """Write the three tables."""
+    territories = {
+        country: facts
+        for country, facts in sorted(supplemental("territoryInfo")["territoryInfo"].items())
+        if country not in NOT_COUNTRIES
+    }
+    corrections = {row["place"]: row for row in read_rows(DATA / "country_corrections.csv")}
+    mixes = {
+        country: _corrected_mix(corrections[country]) if country in corrections else _mix(facts)
+        for country, facts in territories.items()
+    }
+    write_lookup(
+        "countries.csv",
+        ("place", "language", "share", "role", "locale"),
+        (
+            (country, language, f"{share:.4f}", role, locale_of(language, country, role))
+            for country, mix in mixes.items()
+            for language, share, role in sorted(mix, key=lambda part: -part.share)
+        ),
+    )
+    write_lookup("markets.csv", ("place", "weight"), _markets(territories))
+    write_lookup(
+        "place_names.csv",
+        ("name", "country", "place"),
+        [*_country_names(mixes), *_region_names()],
+    )
+
+
+def locale_of(language: str, country: str, role: str) -> str:
+    """Return the form of a language to use in a country."""
+    if role == "heritage":
+        return language
+    if language == "zh":
+        return "zh-Hant" if country in TRADITIONAL_CHINESE else "zh-Hans"
+    countries = _regional_forms()[language]
+    if len(countries) > 1 and country in countries:
+        return f"{language}-{country}"
+    return language
+
+
+@cache
+def _regional_forms() -> dict[str, set[str]]:
+    """Map each language to the countries for which CLDR has a form of it."""
+    forms = defaultdict(set)
+    for identifier in localedata.locale_identifiers():
+        language, *subtags = identifier.split("_")
+        forms[language].update(tag for tag in subtags if len(tag) == 2)
+    return forms
+
+
+def _mix(facts: dict[str, Any]) -> list[Share]:
+    """Return CLDR's official languages for a territory, or failing that its most used one."""
+    readers: dict[str, float] = defaultdict(float)
+    official = set()
+    for tag, use in facts.get("languagePopulation", {}).items():
+        base = tag.split("_")[0]
+        language = WRITTEN_AS.get(base, base)
+        if language in MODEL_LANGUAGES:
+            # The speakers of a variety are among the readers of its written language.
+            readers[language] = max(readers[language], float(use["_populationPercent"]))
+            if use.get("_officialStatus") in OFFICIAL:
+                official.add(language)
+    languages = sorted(official or readers or {"en"}, key=lambda code: (-readers[code], code))
+    main, *others = languages[: len(official) or 1]
+    total = sum(readers[language] for language in (main, *others))
+    parts = [Share(language, readers[language] / total, "own") for language in others]
+    if "en" not in (main, *others):
+        parts.append(Share("en", DEFAULT_ENGLISH_SHARE, "heritage"))
+    return _with_main(main, parts)
+
+
+def _corrected_mix(correction: dict[str, str]) -> list[Share]:
+    parts = []
+    for role in ROLES:
+        for entry in correction[role].split():
+            language, percent = entry.split("=")
+            parts.append(Share(language, float(percent) / 100, role))
+    return _with_main(correction["main"], parts)
+
+
+def _with_main(main: str, others: list[Share]) -> list[Share]:
+    """Give the main language the remainder, so that the rounded shares sum to one."""
+    rounded = [part._replace(share=round(part.share, 4)) for part in others]
+    return [Share(main, 1 - sum(part.share for part in rounded), "own"), *rounded]
+
+
+def _markets(territories: dict[str, Any]) -> list[tuple[str, str]]:
+    """Weigh each country by the geometric mean of its literate population and its GDP."""
+    sizes = {}
+    for country, facts in territories.items():
+        literate = float(facts["_population"]) * float(facts["_literacyPercent"]) / 100
+        sizes[country] = max(math.sqrt(literate * float(facts["_gdp"])), 1)
+    total = sum(sizes.values())
+    return [(country, f"{size / total:.6g}") for country, size in sizes.items()]
+
+
+def _country_names(mixes: dict[str, list[Share]]) -> list[tuple[str, str, str]]:
+    def named_in(language: str, countries: list[str]) -> Iterator[tuple[str, str]]:
+        names = Locale.parse(language).territories if localedata.exists(language) else {}
+        return ((names[country], country) for country in countries if country in names)
+
+    countries = list(mixes)
+    mappings = supplemental("codeMappings")["codeMappings"]
+    codes = [(country, country) for country in countries]
+    for country in countries:
+        mapping = mappings.get(country, {})
+        if "_alpha3" in mapping:
+            codes.append((mapping["_alpha3"], country))
+        # Numbers from 900 are for private use, and mean something else in every system.
+        if int(mapping.get("_numeric", 900)) < 900:
+            codes += [(mapping["_numeric"], country), (mapping["_numeric"].lstrip("0"), country)]
+    english = [
+        (variant, country)
+        for name, country in named_in("en", countries)
+        for variant in (name, name.replace("&", "and"), name.replace("St.", "Saint"))
+    ]
+    english += [(name.replace("&", "and"), country) for name, country in english]
+    native = [
+        pair
+        for country, mix in mixes.items()
+        for part in mix
+        if part.role != "heritage"
+        for pair in named_in(part.language, [country])
+    ]
+    foreign = [pair for language in NAMING_LANGUAGES for pair in named_in(language, countries)]
+    aliases = [(name, place) for name, place in _aliases() if place in mixes]
+    names = unambiguous(codes, aliases, english, native, foreign)
+    return [(name, "", country) for name, country in sorted(names.items())]
+
+
+def _region_names() -> Iterator[tuple[str, str, str]]:
+    regions = defaultdict(set)
+    for row in read_rows(LOOKUPS / "regions.csv"):
+        regions[row["place"][:2]].add(row["place"])
+    aliases = _aliases()
+    cldr_names = _subdivision_names()
+    for country, places in sorted(regions.items()):
+        codes = [(code, place) for place in places for code in (place, place[3:])]
+        codes += [(place[3:].lstrip("0"), place) for place in places]
+        listed = [(name, place) for name, place in aliases if place in places]
+        english = [(cldr_names[place], place) for place in places if place in cldr_names]
+        for name, place in sorted(unambiguous(codes, listed, english).items()):
+            yield name, country, place
+
+
+def _aliases() -> list[tuple[str, str]]:
+    """Return the (name, place) pairs that CLDR lacks or leaves ambiguous."""
+    rows = read_rows(DATA / "place_aliases.csv")
+    return [(name, row["place"]) for row in rows for name in row["names"].split("|")]
+
+
+def _subdivision_names() -> dict[str, str]:
+    """Map ISO 3166-2 codes to CLDR's English names, less the digits that tell namesakes apart."""
+    path = npm_package(*SUBDIVISION_NAMES) / "subdivisions" / "en" / "en.json"
+    document = json.loads(path.read_text(encoding="utf-8"))
+    names = document["subdivisions"]["localeDisplayNames"]["subdivisions"]
+    return {f"{code[:2]}-{code[2:]}".upper(): name.rstrip("¹²³") for code, name in names.items()}
