@@ -56,7 +56,8 @@ def spellings(name: str) -> set[str]:
     for key in list(keys):
         letters = unicodedata.normalize("NFD", key.translate(_PLAIN_LETTERS))
         plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-        if plain.isascii():
+        # Stripped of its accents, a very short name would pass for a code.
+        if plain.isascii() and len(plain) > 3:
             keys.add(plain)
     return keys - {""}
 
