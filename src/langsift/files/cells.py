@@ -1,0 +1,59 @@
+"""Arrow columns as the text of cells."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+# Spreadsheets run text that starts with one of = + - @, a tab or a return. A negative number is
+# left alone: after the minus there must be something that no number holds.
+_FORMULA = r"^([\t\r]|\s*[=+@]|\s*-[0-9.,]*[^0-9.,])"
+
+
+def escape_formulas(column: pa.Array) -> pa.Array:
+    """Text with an apostrophe before each value that a spreadsheet would run as a formula."""
+    return pc.replace_substring_regex(as_text(column), _FORMULA, r"'\1", max_replacements=1)
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Any column as plain strings. Bytes are written in hex, and nested values as JSON."""
+    if pa.types.is_dictionary(column.type):
+        return as_text(column.dictionary).take(column.indices)
+    if not (pa.types.is_fixed_size_binary(column.type) or isinstance(column.type, pa.BaseExtensionType)):
+        try:
+            return column.cast(pa.string())
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            pass
+    return text_array([None if value is None else _spell(value) for value in column.to_pylist()])
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=_spell)
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+# `pa.array` and `pa.scalar` import pandas, which takes longer than a small run does. These two do not.
+
+
+def text_array(values: Sequence[str | None]) -> pa.Array:
+    encoded = [value.encode() if value else b"" for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    valid = np.packbits(np.array([value is not None for value in values], bool), bitorder="little")
+    buffers = [pa.py_buffer(part) for part in (valid, offsets, b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(values), buffers)
+
+
+def number_array(values: NDArray[Any]) -> pa.Array:
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), values.size, [None, pa.py_buffer(values)])
+
+
+def text_bytes(column: pa.Array) -> pa.Buffer:
+    """The values of a string column, end to end."""
+    _, offsets, data = column.buffers()
+    start, end = np.frombuffer(offsets, np.int32)[[column.offset, column.offset + len(column)]]
+    return data[start:end]

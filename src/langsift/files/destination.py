@@ -1,0 +1,110 @@
+"""Labels go to a file, or to standard output, all at once or not at all."""
+
+import os
+import shutil
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import pyarrow as pa
+
+from langsift.contracts import ColumnMap, Destination, Run, Source
+from langsift.errors import InputError, nearest
+from langsift.files.atomic import PendingFile, check_target, writing
+from langsift.files.listing import would_list
+from langsift.files.source import FileSource
+from langsift.files.tables import TableWriter
+from langsift.options import Options
+
+_SUFFIXES = (".csv", ".parquet", ".xlsx")
+
+
+class FileDestination(Destination):
+    def __init__(self, options: Options, source: Source, mapping: ColumnMap, schema: pa.Schema) -> None:
+        to = str(options.to)
+        self.name = "standard output" if to == "-" else to
+        suffix = ".csv" if to == "-" else _checked_suffix(to)
+        target = None if to == "-" else _checked_target(to, source)
+        with writing(self.name):
+            self._pending: PendingFile | _Spool
+            if options.dry_run:
+                self._pending = _Spool(Path(os.devnull).open("wb"))  # noqa: SIM115
+            elif target:
+                self._pending = PendingFile(target)
+            else:
+                self._pending = _Spool(tempfile.TemporaryFile())  # noqa: SIM115
+            try:
+                self._writer = _open_writer(suffix, self._pending.file, schema, mapping)
+            except BaseException:
+                self._pending.discard()
+                raise
+
+    def stage(self, batch: pa.RecordBatch) -> None:
+        with writing(self.name):
+            self._writer.write(batch)
+
+    def publish(self, run: Run) -> None:
+        with writing(self.name):
+            self._writer.finish()
+            self._pending.commit()
+
+    def close(self, run: Run, failure: BaseException | None) -> None:
+        try:
+            self._writer.abandon()
+        finally:
+            self._pending.discard()
+
+
+class _Spool:
+    """Holds back standard output until the run has succeeded."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+
+    def commit(self) -> None:
+        self.file.seek(0)
+        try:
+            sys.stdout.flush()
+            shutil.copyfileobj(self.file, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            # A reader such as `head` has all it wants. Python's last flush must not fail as well.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def discard(self) -> None:
+        with suppress(OSError):
+            self.file.close()
+
+
+def _checked_suffix(to: str) -> str:
+    if (suffix := Path(to).suffix.lower()) not in _SUFFIXES:
+        raise InputError(
+            f"Cannot write {to}: --to takes a .csv, .parquet or .xlsx file, - for standard output, "
+            f"or a database.{nearest(suffix, _SUFFIXES)}"
+        )
+    return suffix
+
+
+def _checked_target(to: str, source: Source) -> Path:
+    target = check_target(to, source.files)
+    if isinstance(source, FileSource) and would_list(source.location, target):
+        raise InputError(
+            f"{to} would be read as customers by the next run on {source.name}. Write it somewhere else."
+        )
+    return target
+
+
+def _open_writer(suffix: str, file: BinaryIO, schema: pa.Schema, mapping: ColumnMap) -> TableWriter:
+    if suffix == ".parquet":
+        from langsift.files.parquet import ParquetWriter
+
+        return ParquetWriter(file, schema)
+    if suffix == ".xlsx":
+        from langsift.files.excel_writer import ExcelWriter
+
+        return ExcelWriter(file, schema)
+    from langsift.files.csv_writer import CsvWriter
+
+    return CsvWriter(file, schema, mapping.kept)

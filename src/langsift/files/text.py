@@ -1,0 +1,112 @@
+"""Reads a text file as blocks of whole lines in UTF-8."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from langsift.errors import InputError
+from langsift.files.formats import is_gzip, open_bytes
+
+BLOCK_BYTES = 2**21
+MAX_LINE_BYTES = 2**24
+LINE_LIMIT = f"{MAX_LINE_BYTES // 2**20} MB"
+
+_MARKS = (  # UTF-32's little-endian mark starts with UTF-16's, so it comes first
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+class Block(NamedTuple):
+    data: bytes  # ends with a line end
+    line: int  # the number of its first line, from 1
+
+    def line_at(self, offset: int) -> int:
+        return self.line + count_lines(self.data[:offset])
+
+
+def read_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
+    """A byte-order mark names the encoding; without one it is `encoding`, or UTF-8. Nothing is guessed."""
+    line, rest = 1, b""
+    try:
+        for chunk in _as_utf8(path, encoding):
+            rest += chunk
+            # A return at the very end may be half of a CRLF.
+            end = rest.rfind(b"\n") + 1 or rest.rfind(b"\r", 0, -1) + 1
+            if len(rest) > MAX_LINE_BYTES and not 0 < end_of_first_line(rest) <= MAX_LINE_BYTES:
+                raise InputError(f"{path}, line {line}, is longer than the limit of {LINE_LIMIT}.")
+            if end:
+                block, rest = Block(rest[:end], line), rest[end:]
+                yield _validated(path, block)
+                line += count_lines(block.data)
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not valid {encoding or 'Unicode'} text, or is cut short. "
+            "Name its real encoding with --encoding."
+        ) from None
+    if rest:
+        yield _validated(path, Block(rest + b"\n", line))
+
+
+def count_lines(data: bytes) -> int:
+    view = np.frombuffer(data, np.uint8)
+    ends = view == ord("\n")
+    if b"\r" in data:
+        lone_returns = view == ord("\r")
+        lone_returns[:-1] &= ~ends[1:]
+        ends |= lone_returns
+    return int(np.count_nonzero(ends))
+
+
+def end_of_first_line(data: bytes) -> int:
+    return data.find(b"\n") + 1 or data.find(b"\r") + 1
+
+
+def estimate_lines(path: Path, first: Block) -> int | None:
+    """From the size of the file and the lines in its first block."""
+    lines = count_lines(first.data)
+    if is_gzip(path):
+        return None
+    size = path.stat().st_size
+    return lines if size <= BLOCK_BYTES else round(lines * size / BLOCK_BYTES)
+
+
+def _as_utf8(path: Path, encoding: str | None) -> Iterator[bytes]:
+    with open_bytes(path) as file:
+        start = file.read(4)
+        mark, name = next((pair for pair in _MARKS if start.startswith(pair[0])), (b"", _codec(encoding)))
+        file.seek(len(mark))
+        chunks = iter(lambda: file.read(BLOCK_BYTES), b"")
+        yield from chunks if name == "utf-8" else map(str.encode, codecs.iterdecode(chunks, name))
+
+
+def _codec(encoding: str | None) -> str:
+    try:
+        "".encode(name := codecs.lookup(encoding or "utf-8").name)  # refuses hex, rot13 and the like
+    except (LookupError, ValueError):
+        raise InputError(
+            f'--encoding "{encoding}" is not an encoding. Usual ones are utf-8, cp1252 and utf-16-le.'
+        ) from None
+    return name.removesuffix("-sig")
+
+
+def _validated(path: Path, block: Block) -> Block:
+    """Arrow checks UTF-8 several times faster than decoding it would."""
+    offsets = pa.py_buffer(np.array([0, len(block.data)], np.int32))
+    try:
+        pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(block.data)]).validate(full=True)
+    except pa.ArrowInvalid:
+        valid = block.data.decode(errors="replace").partition("\N{REPLACEMENT CHARACTER}")[0]
+        raise InputError(
+            f"{path}, line {block.line_at(len(valid.encode()))}, is not UTF-8, and its encoding cannot be "
+            "told from its bytes.\nName it: --encoding cp1252 is usual for Excel in Western Europe and "
+            "the Americas."
+        ) from None
+    return block
