@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+CONFIDENCE_COLUMNS = ("confidence", "runner_up_confidence")
+
 # Spreadsheets run text that starts with one of = + - @, a tab or a return. A negative number is
 # left alone: after the minus there must be something that no number holds.
 _FORMULA = r"^([\t\r]|\s*[=+@]|\s*-[0-9.,]*[^0-9.,])"
@@ -50,10 +52,3 @@ def text_array(values: Sequence[str | None]) -> pa.Array:
 
 def number_array(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), values.size, [None, pa.py_buffer(values)])
-
-
-def text_bytes(column: pa.Array) -> pa.Buffer:
-    """The values of a string column, end to end."""
-    _, offsets, data = column.buffers()
-    start, end = np.frombuffer(offsets, np.int32)[[column.offset, column.offset + len(column)]]
-    return data[start:end]

@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from langsift.files.cells import as_text, escape_formulas, number_array, text_array, text_bytes
+from langsift.arrays import buffers
+from langsift.files.cells import CONFIDENCE_COLUMNS, as_text, escape_formulas, number_array, text_array
 from langsift.files.tables import TableWriter
 
-_CONFIDENCES = ("confidence", "runner_up_confidence")
 _ROWS_AT_ONCE = 32_768  # keeps the pieces in the processor's cache
 
 _Pieces = tuple[pa.Array, NDArray[np.int32] | int]  # texts, and which of them each row takes
@@ -39,7 +39,7 @@ class CsvWriter(TableWriter):
     def _pieces(self, batch: pa.RecordBatch) -> list[_Pieces]:
         pieces: list[_Pieces] = []
         for name, column in zip(batch.schema.names, batch.columns, strict=True):
-            if name in _CONFIDENCES:
+            if name in CONFIDENCE_COLUMNS:
                 pieces.append(_thousandths(column))
             elif pieces and name not in self._kept and pa.types.is_dictionary(column.type):
                 pieces.append(_labels(column))
@@ -52,14 +52,14 @@ class CsvWriter(TableWriter):
         return [*pieces, (text_array(["\n"]), 0)]
 
 
-def _assemble(pieces: list[_Pieces], rows: int) -> pa.Buffer:
+def _assemble(pieces: list[_Pieces], rows: int) -> memoryview:
     order = np.empty((rows, len(pieces)), np.int32)
     start = 0
     for place, (texts, choice) in enumerate(pieces):
         order[:, place] = choice + start
         start += len(texts)
     pool = pa.concat_arrays([texts for texts, _ in pieces])
-    return text_bytes(pc.take(pool, number_array(order), boundscheck=False))
+    return buffers(pc.take(pool, number_array(order), boundscheck=False))[0].data
 
 
 def _labels(column: pa.DictionaryArray) -> _Pieces:
@@ -84,7 +84,7 @@ def _spelt_thousandths() -> pa.Array:
 
 
 def _quoted(text: pa.Array) -> pa.Array:
-    content = text_bytes(text).to_pybytes()
+    content = buffers(text)[0].tobytes()
     if not any(special in content for special in (b",", b'"', b"\n", b"\r")):
         return text
     quote, nothing = text_array(['"', ""])

@@ -29,11 +29,6 @@ class DelimitedTable(FileTable):
         self.path = path
         self._encoding = options.encoding
         first = next(read_blocks(path, self._encoding), Block(b"", 1))
-        if b"\0" in first.data[:4]:
-            raise InputError(
-                f"{path} is not UTF-8 text. If it is UTF-16 without a byte-order mark, "
-                "add --encoding utf-16-le."
-            )
         self._delimiter, header, self._header_lines = _layout(path, first.data, expected_headers(options))
         self.schema = text_schema(path, header.cells)
         self._lines = estimate_lines(path, first)

@@ -45,10 +45,14 @@ def find_header(rows: Sequence[Sequence[str]], expected: frozenset[str]) -> Head
 
 def text_schema(path: Path, cells: Sequence[str]) -> pa.Schema:
     """A string column for each header cell. One without a header is named for its place."""
-    if len(cells) > MAX_COLUMNS:
-        raise InputError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}.")
+    check_width(path, len(cells))
     names = [cell.strip() or f"column_{place}" for place, cell in enumerate(cells, 1)]
     return pa.schema([(name, pa.string()) for name in names])
+
+
+def check_width(path: Path, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{path} has more columns than the limit of {MAX_COLUMNS:,}.")
 
 
 def _weigh(number: int, cells: Sequence[str], expected: frozenset[str]) -> Header:

@@ -10,8 +10,8 @@ from typing import NoReturn
 from langsift.errors import InputError, nearest
 from langsift.files.formats import format_of
 
-# Hidden files, the markers and work folders of Spark, and the lock files of Excel.
-_NOT_DATA = (".", "_", "~$")
+_HIDDEN = (".", "~$")  # the second starts the name of Excel's lock files
+_HIDDEN_FOLDERS = (".", "_")  # Spark works in `_temporary`
 
 
 def list_files(source: Path) -> list[Path]:
@@ -43,13 +43,13 @@ def would_list(source: Path, path: Path) -> bool:
     source = source.resolve()
     if source.is_dir():
         return path.is_relative_to(source) and not any(
-            part.startswith(_NOT_DATA) for part in path.relative_to(source).parts
+            part.startswith(_HIDDEN_FOLDERS) for part in path.relative_to(source).parent.parts
         )
     return _matches(path.parts, source.parts)
 
 
 def _is_data(path: Path) -> bool:
-    return format_of(path) is not None and not path.name.startswith(_NOT_DATA)
+    return format_of(path) is not None and not path.name.startswith(_HIDDEN)
 
 
 def _in_folder(folder: Path) -> list[Path]:
@@ -58,7 +58,7 @@ def _in_folder(folder: Path) -> list[Path]:
 
     files: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = [name for name in folders if not name.startswith(_NOT_DATA)]
+        folders[:] = [name for name in folders if not name.startswith(_HIDDEN_FOLDERS)]
         files += filter(_is_data, (Path(parent, name) for name in names))
     return files
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from langsift.errors import InputError
-from langsift.files.text import LINE_LIMIT, MAX_LINE_BYTES, Block, count_lines
+from langsift.files.text import LINE_LIMIT, MAX_LINE_BYTES, Block, line_ends
 
 
 def whole_rows(path: Path, blocks: Iterable[Block], delimiter: str) -> Iterator[Block]:
@@ -43,7 +43,7 @@ def first_line_of(block: Block, row: bytes) -> int:
     quotes = _quotes(block.data)
     for match in re.finditer(rb"(?<![^\r\n])(?=%b[\r\n])" % re.escape(row), block.data):
         if np.searchsorted(quotes, match.start()) % 2 == 0:
-            return block.line + count_lines(block.data[: match.start()])
+            return block.line_at(match.start())
     return block.line
 
 
@@ -83,8 +83,7 @@ def _end_of_last_row(data: bytes, quotes: NDArray[np.intp]) -> int:
     """Just past the last line end that has an even number of quotes before it."""
     if len(quotes) % 2 == 0:
         return len(data)
-    view = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero((view == ord("\n")) | (view == ord("\r")))
+    ends = np.flatnonzero(line_ends(data))
     outside = ends[np.searchsorted(quotes, ends) % 2 == 0]
     return int(outside[-1]) + 1 if len(outside) else 0
 

@@ -22,9 +22,9 @@ _BATCH_BYTES = 2**26  # a batch of long rows ends early
 
 class FileSource(Source):
     def __init__(self, options: Options) -> None:
-        self.name = str(options.source)
-        self.location = Path(self.name).expanduser()
+        self.location = Path(str(options.source)).expanduser()
         self.files = list_files(self.location)
+        self.name = str(options.source) + (f" ({len(self.files)} files)" if len(self.files) > 1 else "")
         if options.table or options.query:
             raise InputError(f"--table and --query are for databases, and {self.name} is not one.")
         if options.sheet and formats.EXCEL not in map(formats.format_of, self.files):

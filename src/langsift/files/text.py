@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from langsift.errors import InputError
 from langsift.files.formats import is_gzip, open_bytes
@@ -40,7 +41,7 @@ def read_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
             rest += chunk
             # A return at the very end may be half of a CRLF.
             end = rest.rfind(b"\n") + 1 or rest.rfind(b"\r", 0, -1) + 1
-            if len(rest) > MAX_LINE_BYTES and not 0 < end_of_first_line(rest) <= MAX_LINE_BYTES:
+            if len(rest) > MAX_LINE_BYTES and not 0 < _end_of_first_line(rest) <= MAX_LINE_BYTES:
                 raise InputError(f"{path}, line {line}, is longer than the limit of {LINE_LIMIT}.")
             if end:
                 block, rest = Block(rest[:end], line), rest[end:]
@@ -56,25 +57,29 @@ def read_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
 
 
 def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(line_ends(data)))
+
+
+def line_ends(data: bytes) -> NDArray[np.bool_]:
+    """Which bytes end a line."""
     view = np.frombuffer(data, np.uint8)
-    ends = view == ord("\n")
+    ends: NDArray[np.bool_] = view == ord("\n")
     if b"\r" in data:
         lone_returns = view == ord("\r")
         lone_returns[:-1] &= ~ends[1:]
         ends |= lone_returns
-    return int(np.count_nonzero(ends))
+    return ends
 
 
-def end_of_first_line(data: bytes) -> int:
+def _end_of_first_line(data: bytes) -> int:
     return data.find(b"\n") + 1 or data.find(b"\r") + 1
 
 
 def estimate_lines(path: Path, first: Block) -> int | None:
     """From the size of the file and the lines in its first block."""
-    lines = count_lines(first.data)
     if is_gzip(path):
         return None
-    size = path.stat().st_size
+    lines, size = count_lines(first.data), path.stat().st_size
     return lines if size <= BLOCK_BYTES else round(lines * size / BLOCK_BYTES)
 
 
@@ -82,6 +87,11 @@ def _as_utf8(path: Path, encoding: str | None) -> Iterator[bytes]:
     with open_bytes(path) as file:
         start = file.read(4)
         mark, name = next((pair for pair in _MARKS if start.startswith(pair[0])), (b"", _codec(encoding)))
+        if name == "utf-8" and b"\0" in start:
+            raise InputError(
+                f"{path} is not UTF-8 text. If it is UTF-16 without a byte-order mark, "
+                "add --encoding utf-16-le."
+            )
         file.seek(len(mark))
         chunks = iter(lambda: file.read(BLOCK_BYTES), b"")
         yield from chunks if name == "utf-8" else map(str.encode, codecs.iterdecode(chunks, name))

@@ -1,0 +1,98 @@
+"""Reads one sheet of a workbook. Every column is text, as it would be in CSV."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import python_calamine as calamine
+
+from langsift.columns import expected_headers
+from langsift.errors import InputError, nearest
+from langsift.files.cells import text_array
+from langsift.files.header import SEARCHED_ROWS, find_header, text_schema
+from langsift.files.tables import FileTable
+from langsift.options import Options
+
+
+class ExcelTable(FileTable):
+    def __init__(self, path: Path, options: Options) -> None:
+        self.path = path
+        self._wanted = options.sheet
+        top = [list(map(_text, row)) for row in islice(self._rows(), SEARCHED_ROWS)]
+        if not (header := find_header(top, expected_headers(options))):
+            raise InputError(f'The sheet "{self._sheet.name}" of {path} is empty.')
+        self.schema = text_schema(path, header.cells)
+        self._rows_above = header.row + 1
+        self._height = self._sheet.height
+
+    def estimate_rows(self) -> int:
+        return self._height - self._rows_above
+
+    def batches(self, positions: Sequence[int], batch_rows: int) -> Iterator[pa.RecordBatch]:
+        names = [self.schema.field(position).name for position in positions]
+        rows = islice(self._rows(), self._rows_above, None)
+        wanted = ([_text(row[position]) or None for position in positions] for row in rows)
+        while cells := list(islice(wanted, batch_rows)):
+            yield pa.RecordBatch.from_arrays(list(map(text_array, zip(*cells, strict=True))), names=names)
+
+    def release(self) -> None:
+        vars(self).pop("_sheet", None)
+
+    def _rows(self) -> Iterator[Sequence[object]]:
+        rows = self._sheet.iter_rows(preserve_errors=True) if self._sheet.height else ()
+        return (row for row in rows if any(str(cell).strip() for cell in row))
+
+    @cached_property
+    def _sheet(self) -> calamine.CalamineSheet:
+        with _workbook(self.path) as workbook:
+            tabs = [tab for tab in workbook.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
+            if self._wanted:
+                name = self._named(self._wanted, [tab.name for tab in tabs])
+                return workbook.get_sheet_by_name(name, load_merged_cells=False)
+            visible = (tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible)
+            sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
+            filled = [sheet for sheet in sheets if sheet.height]
+        if not filled:
+            raise InputError(f"{self.path} is empty.")
+        if len(filled) > 1:
+            names = ", ".join(f'"{sheet.name}"' for sheet in filled)
+            raise InputError(f"{self.path} has several sheets: {names}.\nChoose one with --sheet.")
+        return filled[0]
+
+    def _named(self, wanted: str, names: list[str]) -> str:
+        for name in names:
+            if name.strip().casefold() == wanted.strip().casefold():
+                return name
+        advice = nearest(wanted, names) or " Its sheets are " + ", ".join(f'"{name}"' for name in names) + "."
+        raise InputError(f'{self.path} has no sheet "{wanted}".{advice}')
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[calamine.CalamineWorkbook]:
+    try:
+        with calamine.CalamineWorkbook.from_path(path) as workbook:
+            yield workbook
+    except calamine.PasswordError:
+        raise InputError(f"{path} is protected by a password. Save a copy without one.") from None
+    except (calamine.CalamineError, OSError):
+        raise InputError(
+            f"{path} is cut short, damaged or not in the {path.suffix} format. Save it again as .xlsx."
+        ) from None
+
+
+def _text(cell: object) -> str:
+    match cell:
+        case str():
+            return cell
+        case bool():
+            return str(cell).upper()
+        case float():  # every number is one: write the digits typed, with no exponent and no ".0"
+            return format(Decimal(repr(cell)), "f").removesuffix(".0")
+        case calamine.CellError():
+            return cell.value
+        case _:
+            return str(cell)

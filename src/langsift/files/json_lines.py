@@ -1,0 +1,81 @@
+"""Reads JSON Lines. Every column is text, so a long number keeps all its digits."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from langsift.errors import InputError
+from langsift.files.cells import number_array
+from langsift.files.header import check_width, text_schema
+from langsift.files.tables import FileTable
+from langsift.files.text import Block, line_ends, read_blocks
+from langsift.options import Options
+
+_OBJECTS = r"from lines where not regexp_full_match(text, '\s*')"
+# The keys are NULL for the lines that are not JSON objects.
+_SHAPES = rf"""
+    select
+        case when regexp_matches(text, '^\s*\{{') then try(json_keys(text)) end as keys,
+        min(line) as first_line,
+        count(*)
+    {_OBJECTS}
+    group by keys
+    order by first_line
+"""
+_VALUES = f"select json_extract_string(text, $pointers) {_OBJECTS}"
+
+
+class JsonLinesTable(FileTable):
+    sparse = True
+
+    def __init__(self, path: Path, options: Options) -> None:
+        """Reads the whole file once, since a key may first appear on its last line."""
+        self.path = path
+        self._encoding = options.encoding
+        self._rows = 0
+        keys: dict[str, None] = {}
+        for database in self._loaded_blocks():
+            for shape, line, rows in database.execute(_SHAPES).fetchall():
+                if shape is None:
+                    raise InputError(
+                        f"{path}, line {line}, is not a complete JSON object.\n"
+                        "JSON Lines has one object on each line. Convert a JSON array with: jq -c '.[]'"
+                    )
+                if len(set(shape)) < len(shape):
+                    raise InputError(f"{path}, line {line}, has the same key twice.")
+                keys |= dict.fromkeys(shape)
+                self._rows += rows
+            check_width(path, len(keys))
+        self._keys = list(keys)
+        self.schema = text_schema(path, self._keys)
+
+    def estimate_rows(self) -> int:
+        return self._rows
+
+    def batches(self, positions: Sequence[int], batch_rows: int) -> Iterator[pa.RecordBatch]:
+        # A file with none of the wanted keys still has rows, and a batch needs a column to have a length.
+        keys = [self._keys[position] for position in positions] or [""]
+        pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
+        for database in self._loaded_blocks():
+            for batch in database.sql(_VALUES, params={"pointers": pointers}).to_arrow_reader():
+                cells = batch.column(0).flatten()
+                starts = np.arange(0, len(cells), len(keys))
+                columns = [cells.take(number_array(starts + place)) for place in range(len(keys))]
+                yield pa.RecordBatch.from_arrays(columns, names=keys)
+
+    def _loaded_blocks(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection in which `lines` is each block of the file in turn."""
+        with duckdb.connect(config={"threads": 1}) as database:
+            for block in read_blocks(self.path, self._encoding):
+                database.register("lines", _lines(block))
+                yield database
+
+
+def _lines(block: Block) -> pa.Table:
+    offsets = np.append(0, np.flatnonzero(line_ends(block.data)) + 1).astype(np.int32)
+    count = len(offsets) - 1
+    text = pa.Array.from_buffers(pa.string(), count, [None, pa.py_buffer(offsets), pa.py_buffer(block.data)])
+    return pa.Table.from_arrays([text, number_array(np.arange(count) + block.line)], names=["text", "line"])
