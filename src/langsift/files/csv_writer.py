@@ -63,8 +63,10 @@ def _assemble(pieces: list[_Pieces], rows: int) -> memoryview:
 
 
 def _labels(column: pa.DictionaryArray) -> _Pieces:
-    spelt = [f",{label or ''}" for label in _quoted(as_text(column.dictionary)).to_pylist()]
-    return text_array([*spelt, ","]), _filled(column.indices, np.int32(len(spelt)))
+    labels = pa.concat_arrays([_quoted(as_text(column.dictionary)), text_array([""])])
+    comma, nothing = text_array([",", ""])
+    spelt = pc.binary_join_element_wise(comma, labels, nothing, null_handling="skip")
+    return spelt, _filled(column.indices, np.int32(len(spelt) - 1))
 
 
 def _thousandths(column: pa.Array) -> _Pieces:

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from langsift.errors import InputError
-from langsift.files.tables import FileTable, TableWriter
+from langsift.files.cells import CONFIDENCE_COLUMNS
+from langsift.files.tables import BATCH_BYTES, FileTable, TableWriter
 
 
 class ParquetTable(FileTable):
@@ -26,7 +27,9 @@ class ParquetTable(FileTable):
     def batches(self, positions: Sequence[int], batch_rows: int) -> Iterator[pa.RecordBatch]:
         names = [self.schema.field(position).name for position in positions]
         with self._open() as file:
-            for batch in file.iter_batches(batch_rows, columns=names, use_threads=False):
+            for batch in file.iter_batches(
+                min(batch_rows, _rows_that_fit(file.metadata, names)), columns=names, use_threads=False
+            ):
                 yield batch.select(names)
 
     @contextmanager
@@ -46,11 +49,27 @@ class ParquetTable(FileTable):
             raise InputError(f"{self.path} is cut short or damaged, and cannot be read as Parquet.") from None
 
 
+def _rows_that_fit(metadata: pq.FileMetaData, names: list[str]) -> int:
+    """How many rows of these columns make a full batch, going by the first row group."""
+    if not metadata.num_row_groups or not (group := metadata.row_group(0)).num_rows:
+        return BATCH_BYTES
+    chunks = map(group.column, range(group.num_columns))
+    size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in names)
+    return int(BATCH_BYTES * group.num_rows // max(size, 1)) + 1
+
+
 class ParquetWriter(TableWriter):
     def __init__(self, file: BinaryIO, schema: pa.Schema) -> None:
         encoded = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+        # Labels and confidences shrink enough as dictionaries; compressing them too gains little.
+        repetitive = [*encoded, *CONFIDENCE_COLUMNS]
         self._writer = pq.ParquetWriter(
-            file, schema, use_dictionary=encoded, write_statistics=False, store_schema=False
+            file,
+            schema,
+            use_dictionary=repetitive,
+            compression={name: "none" if name in repetitive else "snappy" for name in schema.names},
+            write_statistics=False,
+            store_schema=False,
         )
         # Readers restore Arrow types from this entry. Ours says that the labels are plain strings.
         plain = pa.schema(

@@ -13,11 +13,10 @@ from langsift.errors import InputError
 from langsift.files import formats
 from langsift.files.cells import as_text
 from langsift.files.listing import list_files
-from langsift.files.tables import FileTable
+from langsift.files.tables import BATCH_BYTES, FileTable
 from langsift.options import Options
 
 MAX_CELL_BYTES = 2**20
-_BATCH_BYTES = 2**26  # a batch of long rows ends early
 
 
 class FileSource(Source):
@@ -161,13 +160,13 @@ def _refuse_long_cells(path: Path, batch: pa.RecordBatch, rows_before: int) -> N
 
 
 def _regrouped(batches: Iterable[pa.RecordBatch], batch_rows: int) -> Iterator[pa.RecordBatch]:
-    """Joins small batches and splits large ones. Most pass through Parquet's reader uncopied."""
+    """Joins small batches and splits large ones. One of the right size is not copied."""
     held: list[pa.RecordBatch] = []
     rows = size = 0
     for batch in batches:
         for start in range(0, len(batch), batch_rows):
             part = batch.slice(start, batch_rows)
-            if held and (rows + len(part) > batch_rows or size > _BATCH_BYTES):
+            if held and (rows + len(part) > batch_rows or size > BATCH_BYTES):
                 yield _joined(held)
                 held, rows, size = [], 0, 0
             held.append(part)

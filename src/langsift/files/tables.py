@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+BATCH_BYTES = 2**26  # a batch of long rows ends early
+
 
 class FileTable(ABC):
     """The table in one file."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from langsift.errors import InputError
 from langsift.files.formats import is_gzip, open_bytes
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**20
 MAX_LINE_BYTES = 2**24
 LINE_LIMIT = f"{MAX_LINE_BYTES // 2**20} MB"
 
@@ -38,15 +38,15 @@ def read_blocks(path: Path, encoding: str | None) -> Iterator[Block]:
     line, rest = 1, b""
     try:
         for chunk in _as_utf8(path, encoding):
-            rest += chunk
-            # A return at the very end may be half of a CRLF.
-            end = rest.rfind(b"\n") + 1 or rest.rfind(b"\r", 0, -1) + 1
-            if len(rest) > MAX_LINE_BYTES and not 0 < _end_of_first_line(rest) <= MAX_LINE_BYTES:
+            if len(rest) + (_end_of_first_line(chunk) or len(chunk)) > MAX_LINE_BYTES:
                 raise InputError(f"{path}, line {line}, is longer than the limit of {LINE_LIMIT}.")
-            if end:
-                block, rest = Block(rest[:end], line), rest[end:]
+            # A return at the very end may be half of a CRLF.
+            if end := chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1:
+                block, rest = Block(rest + memoryview(chunk)[:end], line), chunk[end:]
                 yield _validated(path, block)
                 line += count_lines(block.data)
+            else:
+                rest += chunk
     except UnicodeError:
         raise InputError(
             f"{path} is not valid {encoding or 'Unicode'} text, or is cut short. "
