@@ -31,9 +31,23 @@ def test_several_sheets_need_a_choice(read, refusal):
     assert "is empty" in refusal("c.xlsx", sheet="Sheet")
 
 
+def test_a_sheet_of_notes_is_passed_over_but_not_one_without_a_header(read, refusal):
+    save(Notes=[["Exported on Monday"]], Data=[["name"], ["Al"]])
+    assert read("c.xlsx").to_pydict() == {"name": ["Al"]}
+    save(Data=[["name"], ["Al"]], More=[["Bo", "bo@web.de"]])
+    assert "several sheets" in refusal("c.xlsx")
+
+
 def test_broken_workbooks_are_refused(refusal):
     save()
     assert refusal("c.xlsx") == "c.xlsx is empty."
     content = Path("c.xlsx").read_bytes()
     assert "cut short" in refusal("c.xlsx", content[:-200])
     assert "is an Excel workbook, not CSV text. Rename it to end in .xlsx" in refusal("c.csv", content)
+
+
+def test_a_stray_cell_far_from_the_table_is_refused(refusal):
+    workbook = openpyxl.Workbook()
+    workbook.active["A1"] = workbook.active["XFD1048576"] = "name"
+    workbook.save("c.xlsx")
+    assert "stray cell" in refusal("c.xlsx")

@@ -68,6 +68,7 @@ def test_missing_sources(refusal):
         ("c.csv", b'{"name":"Weber"}\n', "is JSON"),
         ("c.csv.gz", b"name\nWeber\n", "not a gzip file"),
         ("c.csv.gz", gzip.compress(b"name\nWeber\n", mtime=0)[:-6], "cut short"),
+        ("c.jsonl", b"\n", "is empty"),
         ("c.docx", b"name\n", "Cannot tell the format"),
     ],
 )

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import python_calamine as calamine
 
-from langsift.columns import expected_headers
+from langsift.columns import expected_headers, header_key, is_customer_value
 from langsift.errors import InputError, nearest
 from langsift.files.cells import text_array
 from langsift.files.header import SEARCHED_ROWS, find_header, text_schema
@@ -22,29 +22,26 @@ class ExcelTable(FileTable):
     def __init__(self, path: Path, options: Options) -> None:
         self.path = path
         self._wanted = options.sheet
-        top = [list(map(_text, row)) for row in islice(self._rows(), SEARCHED_ROWS)]
-        if not (header := find_header(top, expected_headers(options))):
+        self._expected = expected_headers(options)
+        if not (header := find_header(_top(self._sheet), self._expected)):
             raise InputError(f'The sheet "{self._sheet.name}" of {path} is empty.')
         self.schema = text_schema(path, header.cells)
         self._rows_above = header.row + 1
         self._height = self._sheet.height
+        self.part = f'sheet "{self._sheet.name}"'
 
     def estimate_rows(self) -> int:
         return self._height - self._rows_above
 
     def batches(self, positions: Sequence[int], batch_rows: int) -> Iterator[pa.RecordBatch]:
         names = [self.schema.field(position).name for position in positions]
-        rows = islice(self._rows(), self._rows_above, None)
+        rows = islice(_rows(self._sheet), self._rows_above, None)
         wanted = ([_text(row[position]) or None for position in positions] for row in rows)
         while cells := list(islice(wanted, batch_rows)):
             yield pa.RecordBatch.from_arrays(list(map(text_array, zip(*cells, strict=True))), names=names)
 
     def release(self) -> None:
         vars(self).pop("_sheet", None)
-
-    def _rows(self) -> Iterator[Sequence[object]]:
-        rows = self._sheet.iter_rows(preserve_errors=True) if self._sheet.height else ()
-        return (row for row in rows if any(str(cell).strip() for cell in row))
 
     @cached_property
     def _sheet(self) -> calamine.CalamineSheet:
@@ -58,10 +55,15 @@ class ExcelTable(FileTable):
             filled = [sheet for sheet in sheets if sheet.height]
         if not filled:
             raise InputError(f"{self.path} is empty.")
-        if len(filled) > 1:
-            names = ", ".join(f'"{sheet.name}"' for sheet in filled)
+        likely = [sheet for sheet in filled if self._may_hold_customers(sheet)] or filled
+        if len(likely) > 1:
+            names = ", ".join(f'"{sheet.name}"' for sheet in likely)
             raise InputError(f"{self.path} has several sheets: {names}.\nChoose one with --sheet.")
-        return filled[0]
+        return likely[0]
+
+    def _may_hold_customers(self, sheet: calamine.CalamineSheet) -> bool:
+        cells = (cell for row in _top(sheet) for cell in row)
+        return any(header_key(cell) in self._expected or is_customer_value(cell) for cell in cells)
 
     def _named(self, wanted: str, names: list[str]) -> str:
         for name in names:
@@ -78,10 +80,24 @@ def _workbook(path: Path) -> Iterator[calamine.CalamineWorkbook]:
             yield workbook
     except calamine.PasswordError:
         raise InputError(f"{path} is protected by a password. Save a copy without one.") from None
-    except (calamine.CalamineError, OSError):
+    except (calamine.CalamineError, OSError) as error:
+        if "Cell limit exceeded" in str(error):
+            raise InputError(
+                f"{path} has a sheet that spans too many cells to load.\n"
+                "Delete any stray cell far from the table, or export the sheet as CSV."
+            ) from None
         raise InputError(
             f"{path} is cut short, damaged or not in the {path.suffix} format. Save it again as .xlsx."
         ) from None
+
+
+def _rows(sheet: calamine.CalamineSheet) -> Iterator[Sequence[object]]:
+    rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+    return (row for row in rows if any(str(cell).strip() for cell in row))
+
+
+def _top(sheet: calamine.CalamineSheet) -> list[list[str]]:
+    return [list(map(_text, row)) for row in islice(_rows(sheet), SEARCHED_ROWS)]
 
 
 def _text(cell: object) -> str:

@@ -37,7 +37,7 @@ class ParquetTable(FileTable):
         try:
             # Read through a small buffer, so that memory does not grow with the size of a row group.
             with (
-                pa.OSFile(str(self.path)) as raw,
+                pa.OSFile(bytes(self.path)) as raw,
                 pq.ParquetFile(
                     raw, pre_buffer=False, buffer_size=2**20, page_checksum_verification=True
                 ) as file,

@@ -23,11 +23,10 @@ class FileSource(Source):
     def __init__(self, options: Options) -> None:
         self.location = Path(str(options.source)).expanduser()
         self.files = list_files(self.location)
-        self.name = str(options.source) + (f" ({len(self.files)} files)" if len(self.files) > 1 else "")
         if options.table or options.query:
-            raise InputError(f"--table and --query are for databases, and {self.name} is not one.")
+            raise InputError(f"--table and --query are for databases, and {options.source} is not one.")
         if options.sheet and formats.EXCEL not in map(formats.format_of, self.files):
-            raise InputError(f"--sheet is for Excel workbooks, and {self.name} is not one.")
+            raise InputError(f"--sheet is for Excel workbooks, and {options.source} is not one.")
         self.identity = str(self.location.resolve()) + (
             f"#{options.sheet.casefold()}" if options.sheet else ""
         )
@@ -35,7 +34,11 @@ class FileSource(Source):
         for path in self.files:
             self._tables.append(table := _open_table(path, options))
             self._done_with(table)
+        detail = f"{len(self.files)} files" if len(self.files) > 1 else self._tables[0].part
+        self.name = f"{options.source} ({detail})" if detail else str(options.source)
         self.columns = _all_columns(self._tables)
+        if not self.columns:
+            raise InputError(f"{self.name} is empty.")
 
     def estimate_rows(self) -> int | None:
         estimates = [table.estimate_rows() for table in self._tables]

@@ -14,6 +14,7 @@ class FileTable(ABC):
 
     path: Path
     schema: pa.Schema
+    part = ""  # which of the file's tables this is, where it can hold several
     sparse = False  # whether a column that is never mentioned is merely empty
 
     @abstractmethod
