@@ -1,0 +1,38 @@
+"""Databases as sources and destinations. Importing this package loads no driver."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from langsift.databases.addresses import is_database, masked
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from langsift.contracts import ColumnMap, Destination, Source
+    from langsift.options import Options
+
+__all__ = ["ddl", "is_database", "masked", "open_database_destination", "open_database_source"]
+
+
+def open_database_source(options: Options) -> Source:
+    """`options.table` or `options.query` in the database `options.source`."""
+    from langsift.databases.source import DatabaseSource
+
+    return DatabaseSource(options)
+
+
+def open_database_destination(
+    options: Options, source: Source, mapping: ColumnMap, schema: pa.Schema
+) -> Destination:
+    """The label table `options.to_table` in `options.to`, locked. `schema` is that of the batches to come."""
+    from langsift.databases.destination import DatabaseDestination
+
+    return DatabaseDestination(options, source, mapping, schema)
+
+
+def ddl(options: Options, source: Source, mapping: ColumnMap, schema: pa.Schema) -> str:
+    """The statements that create the three tables, in the dialect of `options.to` or else of the source."""
+    from langsift.databases.destination import creation_script
+
+    return creation_script(options, source, mapping, schema)

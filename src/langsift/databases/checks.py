@@ -1,0 +1,83 @@
+"""The checks that can refuse a publication. Each returns its reason, or None to let it pass."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from langsift.contracts import Changes, Run
+from langsift.databases.base import Refusal
+from langsift.databases.history import signal_shares
+from langsift.databases.source import TABLE_MARK
+from langsift.options import Options, flag
+
+_NOTICEABLE_SHARE = 0.1  # of a small table's rows, where `min_changed_rows` would never be reached
+
+
+def owning_job(job: dict[str, str], owner: Mapping[str, str] | None, options: Options) -> dict[str, str]:
+    """The job to compare and to record. A partial run's query stands in for what the owner reads."""
+    if not owner or not options.keep_missing:
+        return job
+    database, other = (side.get("source", "").partition(TABLE_MARK)[0] for side in (job, owner))
+    if database == other and (job["query"] or owner.get("query")):
+        return job | {part: owner.get(part, "") for part in ("source", "query")}
+    return job
+
+
+def different_job(job: Mapping[str, str], owner: Mapping[str, str] | None) -> str | None:
+    if owner is None:
+        return None
+    differences = [
+        "its query differs"
+        if part == "query"
+        else f"{part} {job.get(part) or '(none)'} instead of {owner.get(part) or '(none)'}"
+        for part in dict.fromkeys([*job, *owner])
+        if job.get(part, "") != owner.get(part, "")
+    ]
+    if not differences:
+        return None
+    hint = " To update only some customers, add --keep-missing." if job["query"] != owner.get("query") else ""
+    return f"This is not the job that owns the table: {'; '.join(differences)}.{hint}"
+
+
+def empty_extract(run: Run) -> str | None:
+    return None if run.rows else "The source gave no rows. See whether it is still being loaded."
+
+
+def lost_signals(run: Run, before: Mapping[str, float], options: Options) -> str | None:
+    least: float = options.min_changed_rows
+    if not options.keep_missing:  # a handful of chosen rows may well lack a signal
+        least = min(least, run.rows * _NOTICEABLE_SHARE)
+    losses = [
+        f"{flag(role)} has a usable value in {share:.0%} of rows, down from {before[role]:.0%}"
+        for role, share in signal_shares(run).items()
+        if (lost := before.get(role, 0) - share) > before.get(role, 0) * options.max_signal_loss
+        and round(lost * run.rows) >= least
+    ]
+    return f"The column for {'; for '.join(losses)}. See what feeds it." if losses else None
+
+
+def large_changes(changes: Changes, published: Mapping[str | None, int], options: Options) -> str | None:
+    lost = Counter(changes.removed)
+    for (before, _), rows in changes.changed.items():
+        lost[before] += rows
+    groups = [("labels", lost.total(), sum(published.values()), options.max_changed)]
+    groups += [
+        (f'"{language}" labels', rows, published[language], options.max_language_changed)
+        for language, rows in lost.most_common()
+        if language
+    ]
+    for what, rows, among, limit in groups:
+        if rows >= options.min_changed_rows and rows / among > limit:
+            return (
+                f"{rows:,} of {among:,} {what} ({rows / among:.1%}) would be removed or change language, "
+                f"and the limit is {limit * 100:g}%. --dry-run lists the changes."
+            )
+    return None
+
+
+def refusal(table: str, reasons: Mapping[str, str], changes: Changes | None) -> Refusal:
+    lines = [f"Nothing was published to {table}."]
+    lines += [f'Check "{check}": {reason}' for check, reason in reasons.items()]
+    lines += [f"If this is intended, run once with --accept {','.join(reasons)}."]
+    error = Refusal("\n".join(lines))
+    error.changes = changes
+    return error

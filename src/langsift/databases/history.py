@@ -1,0 +1,102 @@
+"""Reads and writes the rows of the runs table."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+import pyarrow as pa
+
+from langsift.contracts import Changes, Run
+from langsift.databases import layout
+from langsift.databases.base import Database, Table
+from langsift.databases.columns import schema_of
+from langsift.errors import InputError, LangsiftError, RefusedError
+
+
+@dataclass(frozen=True)
+class Publication:
+    number: int
+    job: dict[str, str]
+    signal_shares: dict[str, float]
+
+
+def latest_publication(database: Database, runs: Table, full_only: bool = False) -> Publication | None:
+    table = database.sql_for(runs)
+    number, scope = database.quote("publication"), database.quote("scope")
+    among = f" where {scope} = 'full'" if full_only else ""
+    rows = database.execute(
+        f"select {database.quote_all(['publication', 'job', 'signal_shares'])} from {table} "
+        f"where {number} = (select max({number}) from {table}{among})"
+    )
+    return Publication(int(rows[0][0]), json.loads(rows[0][1]), json.loads(rows[0][2])) if rows else None
+
+
+def require_known_format(database: Database, runs: Table) -> None:
+    ((found,),) = database.execute(
+        f"select max({database.quote('format_version')}) from {database.sql_for(runs)}"
+    )
+    if found and found > layout.FORMAT_VERSION:
+        raise InputError(
+            f"{runs} in {database.name} is in format {found}, and this langsift writes format "
+            f"{layout.FORMAT_VERSION}. Upgrade langsift."
+        )
+
+
+def stored_job(run: Run) -> dict[str, str]:
+    """The run's job with a digest for its query, whose literals may be customers' values."""
+    query = " ".join(run.job.get("query", "").split()).rstrip("; ")
+    return run.job | {"query": query and hashlib.sha256(query.encode()).hexdigest()[:32]}
+
+
+def signal_shares(run: Run) -> dict[str, float]:
+    return _shares(
+        {role: filled - run.unusable.get(role, 0) for role, filled in run.filled.items()}, run.rows
+    )
+
+
+def run_row(
+    run: Run,
+    job: Mapping[str, str],
+    partial: bool,
+    changes: Changes | None,
+    waived: Iterable[str],
+    outcome: int | BaseException,
+) -> pa.RecordBatchReader:
+    """`outcome` is the publication's number, or what stopped the run."""
+    row: dict[str, object] = {
+        "run_id": run.run_id,
+        "started_at": run.started_at,
+        "finished_at": datetime.now(UTC),
+        "scope": "partial" if partial else "full",
+        "rows_read": run.rows,
+        "language_shares": json.dumps(_shares(run.languages, run.rows)),
+        "signal_shares": json.dumps(signal_shares(run)),
+        "waived": ",".join(waived) or None,
+        "job": json.dumps(job),
+        "model_version": run.model_version,
+        "langsift_version": version("langsift"),
+        "format_version": layout.FORMAT_VERSION,
+    }
+    if isinstance(outcome, int):
+        row |= {"outcome": "published", "publication": outcome}
+    else:
+        row["outcome"] = "refused" if isinstance(outcome, RefusedError) else "failed"
+        # Only our own messages are known to quote no value.
+        row["reason"] = str(outcome) if isinstance(outcome, LangsiftError) else type(outcome).__name__
+    if changes:
+        row |= {
+            "rows_added": sum(changes.added.values()),
+            "rows_changed": sum(changes.changed.values()),
+            "rows_rewritten": changes.rewritten,
+            "rows_removed": sum(changes.removed.values()),
+            "rows_unchanged": changes.unchanged,
+        }
+    return pa.Table.from_pylist([row], schema_of(layout.RUNS)).to_reader()
+
+
+def _shares(counts: Mapping[str, int], rows: int) -> dict[str, float]:
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return {name: round(count / rows, 6) for name, count in ranked} if rows else {}

@@ -1,0 +1,99 @@
+"""Converts between Arrow batches and what drivers take and give: tuples and CSV."""
+
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from operator import itemgetter
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import csv
+
+from langsift.databases.columns import TEXT, Column, schema_of
+
+TUPLES_AT_ONCE = 10_000  # Python's objects take ten times the room of Arrow's
+
+
+def fetched_batches(
+    fetch: Callable[[int], Sequence[Sequence[Any]]],
+    columns: list[Column],
+    batch_rows: int,
+    positions: Sequence[int] | None = None,
+) -> Iterator[pa.RecordBatch]:
+    """Batches from a cursor's `fetchmany`. `positions` picks the columns from wider rows."""
+    schema = schema_of(columns)
+    picks = [itemgetter(position) for position in positions or range(len(columns))]
+
+    def pieces() -> Iterator[pa.RecordBatch]:
+        while rows := fetch(min(batch_rows, TUPLES_AT_ONCE)):
+            arrays = [
+                _array(list(map(pick, rows)), type) for pick, type in zip(picks, schema.types, strict=True)
+            ]
+            yield pa.record_batch(arrays, schema=schema)
+
+    return regrouped(pieces(), batch_rows)
+
+
+def regrouped(batches: Iterator[pa.RecordBatch], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    """The same rows, `batch_rows` at a time."""
+    held: list[pa.RecordBatch] = []
+    count = 0
+    for batch in batches:
+        while count + batch.num_rows >= batch_rows:
+            yield pa.concat_batches([*held, batch.slice(0, batch_rows - count)])
+            batch, held, count = batch.slice(batch_rows - count), [], 0
+        held.append(batch)
+        count += batch.num_rows
+    if count:
+        yield pa.concat_batches(held)
+
+
+def tuples(batch: pa.RecordBatch) -> Iterator[list[tuple[Any, ...]]]:
+    for start in range(0, batch.num_rows, TUPLES_AT_ONCE):
+        columns = batch.slice(start, TUPLES_AT_ONCE).columns
+        yield list(zip(*(_values(column) for column in columns), strict=True))
+
+
+def without_zones(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Times as UTC wall-clock times, for databases that keep no zone."""
+    fields = [(f.name, pa.timestamp("us") if pa.types.is_timestamp(f.type) else f.type) for f in batch.schema]
+    return batch.cast(pa.schema(fields))
+
+
+def as_csv(batch: pa.RecordBatch, hex_prefix: str = "") -> pa.Buffer:
+    """Text is always quoted, NULL is an empty field, and bytes are hexadecimal."""
+    arrays = [
+        pa.array([hex_prefix + value.hex() for value in array.to_pylist()], TEXT)
+        if pa.types.is_binary(array.type)
+        else array
+        for array in batch.columns
+    ]
+    sink = pa.BufferOutputStream()
+    csv.write_csv(pa.record_batch(arrays, batch.schema.names), sink, csv.WriteOptions(include_header=False))
+    return sink.getvalue()
+
+
+def _values(array: pa.Array) -> list[Any]:
+    # numpy builds Python's strings several times as fast as Arrow does.
+    values: list[Any] = (
+        array.to_numpy(zero_copy_only=False).tolist() if array.type == TEXT else array.to_pylist()
+    )
+    return values
+
+
+def _array(values: list[Any], type: pa.DataType) -> pa.Array:
+    try:
+        return pa.array(values, type)
+    except (pa.ArrowInvalid, pa.ArrowTypeError):
+        if type == TEXT:
+            return pa.array(map(_text, values), type)
+        if pa.types.is_temporal(type):  # MySQL's date 0000-00-00 comes as text
+            return pa.array([None if isinstance(value, str) else value for value in values], type)
+        return pa.array(values).cast(type)
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    return None if value is None else str(value)

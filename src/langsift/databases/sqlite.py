@@ -1,0 +1,130 @@
+"""SQLite files, through Python's own driver."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from types import MappingProxyType
+
+import pyarrow as pa
+
+from langsift.databases import base
+from langsift.databases.base import Access, Fault, Query, Relation, Table
+from langsift.databases.columns import TEXT, Column
+from langsift.databases.embedded import FileDatabase
+from langsift.databases.rows import fetched_batches, tuples, without_zones
+from langsift.errors import InputError
+
+# By a word in a declared type, in the order SQLite tries them.
+_AFFINITIES = {"INT": pa.int64(), "CHAR": TEXT, "TEXT": TEXT, "BLOB": pa.binary()} | dict.fromkeys(
+    ("REAL", "FLOA", "DOUB"), pa.float64()
+)
+_STORAGE = {"integer": pa.int64(), "real": pa.float64(), "blob": pa.binary()}
+
+
+class SQLite(FileDatabase):
+    family = "sqlite"
+    types = MappingProxyType(
+        dict.fromkeys(("smallint", "integer", "bigint"), "integer")
+        | {"double": "real", "binary": "blob", "text": "text", "varchar": "text"}
+    )
+
+    def _connect(self) -> sqlite3.Connection:
+        writes = self.access is Access.WRITE
+        # Not mode=ro, which could not roll back the journal that a killed writer left.
+        uri = ":memory:" if self._is_absent() else f"{self.path.as_uri()}?mode={'rwc' if writes else 'rw'}"
+        connection = sqlite3.connect(
+            uri, uri=True, timeout=base.LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        connection.execute("pragma cache_size = -64000" if writes else "pragma query_only = true")
+        return connection
+
+    def _diagnose(self, error: Exception) -> Fault | None:
+        if not isinstance(error, sqlite3.Error):
+            return None
+        code, text = getattr(error, "sqlite_errorname", ""), base.first_line(error)
+        if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            return base.BLOCKED
+        if code in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+            return base.DISK_FULL
+        if code == "SQLITE_CONSTRAINT_PRIMARYKEY":
+            return base.DUPLICATE
+        if text.startswith("Could not decode"):
+            return InputError, "some text in it is not UTF-8."
+        if text.startswith(("no such ", "ambiguous ", "unknown database")) or code.startswith(
+            ("SQLITE_NOTADB", "SQLITE_CANTOPEN", "SQLITE_CORRUPT", "SQLITE_READONLY", "SQLITE_IOERR")
+        ):
+            return InputError, text
+        return base.BAD_SQL if code == "SQLITE_ERROR" or isinstance(error, sqlite3.ProgrammingError) else None
+
+    def tables(self, schema: str | None) -> list[Table]:
+        if schema not in (None, "main"):
+            return []
+        rows = self.execute("select name, type from sqlite_master where type in ('table', 'view')")
+        return [
+            Table(None, name, "a view" if kind == "view" else "")
+            for name, kind in rows
+            if not name.startswith("sqlite_")
+        ]
+
+    def describe(self, relation: Relation) -> list[Column]:
+        if isinstance(relation, Query):
+            cursor = self.connection.execute(f"select * from {self.sql_for(relation)} limit 0")
+            return [Column(name) for name, *_ in cursor.description]
+        declared = self.execute("select name, upper(type) from pragma_table_xinfo(?)", [relation.name])
+        return [
+            Column(name, next((type for word, type in _AFFINITIES.items() if word in native), TEXT))
+            for name, native in declared
+        ]
+
+    def refine(self, relation: Relation, columns: list[Column]) -> list[Column]:
+        """Any column may hold any type. One that holds several is read as text."""
+        kinds = ", ".join(f"typeof({self.quote(column.name)})" for column in columns)
+        rows = self.execute(f"select distinct {kinds} from {self.sql_for(relation)}")
+        refined = []
+        for position, column in enumerate(columns):
+            found = {row[position] for row in rows} - {"null"}
+            type = _STORAGE.get(next(iter(found)), TEXT) if len(found) == 1 else TEXT
+            refined.append(replace(column, type=type) if found else column)
+        return refined
+
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+        names = self.quote_all(column.name for column in columns)
+        cursor = self.connection.execute(f"select {names} from {self.sql_for(relation)}")
+        return fetched_batches(cursor.fetchmany, columns, batch_rows)
+
+    def primary_key(self, table: Table) -> list[str]:
+        rows = self.execute("select name from pragma_table_info(?) where pk order by pk", [table.name])
+        return [name for (name,) in rows]
+
+    def stored(self, column: Column) -> Column:
+        column = replace(super().stored(column), length=None)
+        return replace(column, type=pa.int64()) if pa.types.is_integer(column.type) else column
+
+    def comments(self, table: Table, columns: list[Column], comment: str = "") -> list[str]:
+        return []
+
+    def _blueprint(self, table: Table) -> tuple[list[Column], list[str]]:
+        described = self.execute('select name, type, "notnull" from pragma_table_info(?)', [table.name])
+        extras = self.execute(
+            "select sql from sqlite_master where tbl_name = ? and type != 'table' and sql is not null",
+            [table.name],
+        )
+        columns = [Column(name, native=native, required=required) for name, native, required in described]
+        return columns, [statement for (statement,) in extras]
+
+    def begin(self) -> None:
+        self.execute("begin immediate")
+        self.execute(f"pragma busy_timeout = {base.BLOCKED_SECONDS * 1000}")  # a commit waits for readers
+
+    def insert(self, table: Table, rows: pa.RecordBatchReader) -> None:
+        names = rows.schema.names
+        marks = ", ".join("?" * len(names))
+        statement = f"insert into {self.sql_for(table)} ({self.quote_all(names)}) values ({marks})"
+        stored = pa.schema([(f.name, TEXT if pa.types.is_temporal(f.type) else f.type) for f in rows.schema])
+        for batch in rows:
+            for some in tuples(without_zones(batch).cast(stored)):
+                self.connection.executemany(statement, some)
+
+    def _delete_from(self, table: str, delta: str, key: Sequence[str]) -> str:
+        names = self.quote_all(key)
+        return f"delete from {table} where ({names}) in (select {names} from {delta})"

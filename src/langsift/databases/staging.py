@@ -1,0 +1,154 @@
+"""Holds the new and the published labels on local disk, and compares them there.
+
+The database is thus asked for one scan and sent only the rows that differ. A dry run needs no more than
+the right to read, and the comparison is the same for every database.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from langsift import resources
+from langsift.contracts import Changes
+from langsift.databases.base import literal
+from langsift.databases.columns import TEXT, UTC_TIME, Column
+from langsift.databases.duck import connect_duckdb
+from langsift.databases.layout import COMPARED
+from langsift.options import Options
+
+BATCH_ROWS = 100_000
+
+
+class Spool:
+    """Batches in a Parquet file. The key's columns come first, and are renamed `key_0`, `key_1`…"""
+
+    def __init__(self, path: Path, schema: pa.Schema, key_parts: int) -> None:
+        self.path = path
+        self.rows = 0
+        self.labels = schema.names[key_parts:]
+        self._names = [f"key_{part}" for part in range(key_parts)] + self.labels
+        self._writer = pq.ParquetWriter(
+            path,
+            pa.schema(zip(self._names, schema.types, strict=True)),
+            use_dictionary=self.labels,
+            write_statistics=False,
+            store_schema=False,
+        )
+
+    def write(self, batch: pa.RecordBatch) -> None:
+        self._writer.write_batch(pa.record_batch(batch.columns, self._names))
+        self.rows += batch.num_rows
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+class Comparison:
+    def __init__(self, staged: Spool, published: Spool, options: Options) -> None:
+        self._staged, self._published = staged, published
+        self._keep_missing = options.keep_missing
+        self._key: list[Column] = []
+        self._duckdb = connect_duckdb(None, options)
+        self._duckdb.execute("set temp_directory = ?", [str(staged.path.parent / "spill")])
+        self._duckdb.execute("set timezone = 'UTC'; set preserve_insertion_order = false")
+        for name, spool in (("staged_file", staged), ("published_file", published)):
+            self._duckdb.read_parquet(str(spool.path), hive_partitioning=False).create_view(name)
+
+    def close(self) -> None:
+        self._duckdb.close()
+
+    def _number(self, query: str) -> int:
+        return int(self._duckdb.sql(query).fetchall()[0][0] or 0)
+
+    def _type_name(self, type: pa.DataType) -> str:
+        return str(self._duckdb.from_arrow(pa.table({"value": pa.array([], type)})).types[0])
+
+    def keyless_rows(self, parts: int) -> int:
+        missing = " or ".join(f"key_{part} is null" for part in range(parts))
+        return self._number(f"select count(*) from staged_file where {missing}")
+
+    def longest(self, part: int, binary: bool) -> int:
+        """The length of the longest staged value in one column of the key."""
+        length = f"octet_length(key_{part})" if binary else f"length(key_{part}::varchar)"
+        return self._number(f"select max({length}) from staged_file")
+
+    def fits(self, part: int, column: Column) -> bool:
+        """Whether every staged value in one column of the key comes back unchanged from `column`'s type."""
+        type = "uuid" if column.kind == "uuid" else self._type_name(column.type)
+        own = self._duckdb.sql(f"select key_{part} from staged_file").types[0]
+        back = f"try_cast(try_cast(key_{part} as {type}) as {own})"
+        return not self._number(f"select count(*) from staged_file where {back} is distinct from key_{part}")
+
+    def align(self, key: list[Column]) -> None:
+        """Give both sides the same columns, with the key as the label table will store it."""
+        self._key = key
+        parts = [f"key_{part}::{self._type_name(column.type)}" for part, column in enumerate(key)]
+        fields = ", ".join(f"key_{part}: {value}" for part, value in enumerate(parts))
+        customer = parts[0] if len(parts) == 1 else f"{{{fields}}}"
+        for name, spool in (("staged", self._staged), ("published", self._published)):
+            labels = ", ".join(_aligned(label, spool.labels) for label in (*COMPARED, "model_version"))
+            self._duckdb.execute(
+                f"create view {name} as select {customer} as customer, {labels} from {name}_file"
+            )
+
+    def repeated_rows(self) -> int:
+        return self._staged.rows - self._number("select count(*) from (select distinct customer from staged)")
+
+    def published_languages(self) -> dict[str | None, int]:
+        return dict(self._duckdb.sql("select language, count(*) from published group by all").fetchall())
+
+    def compare(self) -> tuple[Changes, Counter[str]]:
+        """The changes by language, and how many rows have each kind of difference."""
+        kind = "table" if self._published.rows else "view"  # a copy of a first run's rows would save nothing
+        wanted = "difference != 'removed'" if self._keep_missing else "true"
+        differences = resources.sql("publish/differences")
+        self._duckdb.execute(f"create {kind} differences as select * from ({differences}) where {wanted}")
+        added: dict[str | None, int] = {}
+        removed: dict[str | None, int] = {}
+        changed: dict[tuple[str | None, str | None], int] = {}
+        kinds: Counter[str] = Counter()
+        for difference, before, after, rows in self._duckdb.sql(
+            "select difference, previous_language, language, count(*) from differences group by all order by all"
+        ).fetchall():
+            kinds[difference] += rows
+            if difference == "added":
+                added[after] = rows
+            elif difference == "removed":
+                removed[before] = rows
+            elif before != after:
+                changed[before, after] = rows
+        updated = kinds["relabelled"] + kinds["rescored"]
+        unchanged = self._staged.rows - kinds["added"] - updated
+        return Changes(added, removed, changed, updated - sum(changed.values()), unchanged), kinds
+
+    def rows(
+        self, difference: str, labels: Sequence[str], stamps: Mapping[str, object]
+    ) -> pa.RecordBatchReader:
+        """The key and those columns of the rows that differ so, and a constant column for each stamp."""
+        parts = ["customer"] if len(self._key) == 1 else [f"customer.key_{n}" for n in range(len(self._key))]
+        reader = self._duckdb.sql(
+            f"select {', '.join([*parts, *labels])} from differences where difference = {literal(difference)} "
+            "order by customer"  # so that the database walks its index once
+        ).to_arrow_reader(BATCH_ROWS)
+        constants = [
+            pa.scalar(value, TEXT if isinstance(value, str) else UTC_TIME) for value in stamps.values()
+        ]
+        names = [*(column.name for column in self._key), *labels, *stamps]
+        schema = pa.schema(zip(names, reader.schema.types + [value.type for value in constants], strict=True))
+        batches: Iterable[pa.RecordBatch] = (
+            pa.record_batch(
+                batch.columns + [pa.repeat(value, len(batch)) for value in constants], schema=schema
+            )
+            for batch in reader
+        )
+        return pa.RecordBatchReader.from_batches(schema, batches)
+
+
+def _aligned(label: str, present: list[str]) -> str:
+    value = label if label in present else "null"
+    if label.endswith("confidence"):
+        return f"round({value}::double, 3) as {label}"
+    return f"{value}::varchar as {label}"
