@@ -16,15 +16,15 @@ with compared as (
             when published.customer is null then 'added'
             when staged.customer is null then 'removed'
             when
-                staged.language is distinct from published.language
-                or staged.locale is distinct from published.locale
-                or staged.send_language is distinct from published.send_language
+                (staged.language is distinct from published.language)
+                or (staged.locale is distinct from published.locale)
+                or (staged.send_language is distinct from published.send_language)
                 then 'relabelled'
             when
-                staged.confidence is distinct from published.confidence
-                or staged.runner_up is distinct from published.runner_up
-                or staged.runner_up_confidence is distinct from published.runner_up_confidence
-                or staged.basis is distinct from published.basis
+                (staged.confidence is distinct from published.confidence)
+                or (staged.runner_up is distinct from published.runner_up)
+                or (staged.runner_up_confidence is distinct from published.runner_up_confidence)
+                or (staged.basis is distinct from published.basis)
                 then 'rescored'
         end as difference
     from staged

@@ -19,6 +19,7 @@ from langsift.errors import InputError, LangsiftError, PassingError, RefusedErro
 from langsift.options import Options
 
 LOCK_WAIT_SECONDS = 3  # long enough for a server to notice that the lock's last holder was killed
+CONNECT_SECONDS = 20
 BLOCKED_SECONDS = 60  # how long a statement may wait for somebody else's transaction
 
 
@@ -30,6 +31,8 @@ class Refusal(RefusedError):
 
 # An error's class, and a reason that quotes no value.
 Fault = tuple[type[LangsiftError], str]
+NO_ANSWER: Fault = (PassingError, "the server does not answer. Is it running, at that host and port?")
+NO_HOST: Fault = (PassingError, "its host name was not found. Check the spelling, and the network.")
 DROPPED: Fault = (PassingError, "the connection was lost. Try again.")
 BLOCKED: Fault = (PassingError, "another connection holds a lock on it. Try again when that has finished.")
 DISK_FULL: Fault = (LangsiftError, "its disk is full. Free some space and run again.")
@@ -66,6 +69,7 @@ class Query:
 
 
 Relation = Table | Query
+Parameters = Sequence[object] | Mapping[str, object] | None
 
 
 class Database(ABC):
@@ -160,7 +164,7 @@ class Database(ABC):
 
     # Reading
 
-    def execute(self, statement: str, parameters: Sequence[object] | None = None) -> list[tuple[Any, ...]]:
+    def execute(self, statement: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
         cursor = self.connection.cursor()
         cursor.execute(statement, *([] if parameters is None else [parameters]))
         return list(cursor.fetchall()) if cursor.description else []
@@ -272,6 +276,9 @@ class Database(ABC):
     def _delete_from(self, table: str, delta: str, key: Sequence[str]) -> str:
         return f"delete from {table} as labels using {delta} as delta where {self._same_key(key)}"
 
+    def _loaded_temporary(self, name: str) -> None:  # noqa: B027
+        """Prepare a temporary table for its join."""
+
     def _drop_temporary(self, name: str) -> None:
         self.execute(f"drop table {name}")
 
@@ -282,6 +289,7 @@ class Database(ABC):
         name, columns = self.sql_for(delta), self.quote_all(rows.schema.names)
         self.execute(f"create temporary table {name} as select {columns} from {self.sql_for(like)} limit 0")
         self.insert(delta, rows)
+        self._loaded_temporary(name)
         yield name
         self._drop_temporary(name)
 
@@ -323,7 +331,8 @@ def first_line(error: object) -> str:
 
 def server_identity(family: str, host: str | None, port: int | None, database: str | None) -> str:
     local = not host or host.startswith("/") or host in ("127.0.0.1", "::1")
-    return f"{family}://{'localhost' if local else str(host).lower()}{f':{port}' if port else ''}/{database or ''}"
+    place = ("localhost" if local else str(host).lower()) + (f":{port}" if port else "")
+    return f"{family}://{place}/{database or ''}"
 
 
 def working_memory(options: Options) -> int:

@@ -84,7 +84,7 @@ class DatabaseDestination(Destination):
         return [by_name.get(name) or next(renamed) for name in names]
 
     def _fetch(self, columns: list[Column]) -> None:
-        if self._old_key and self._table.owner:
+        if self._old_key and self._table.owner is not None:
             for batch in self._database.stream(self._table.labels, columns, BATCH_ROWS):
                 if self._stop.is_set():
                     return
@@ -107,7 +107,7 @@ class DatabaseDestination(Destination):
             self._published.close()
             self._comparison = Comparison(self._staged, self._published, options)
             self._resources.callback(self._comparison.close)
-            other_job = checks.different_job(self._job(run), table.owner and table.owner.job)
+            other_job = checks.different_job(self._job(run), table.owner)
             try:
                 self._settle_key()
             except InputError:
@@ -133,8 +133,7 @@ class DatabaseDestination(Destination):
         return self._options.force or check in self._options.accept
 
     def _job(self, run: Run) -> dict[str, str]:
-        owner = self._table.owner
-        return checks.owning_job(history.stored_job(run), owner and owner.job, self._options)
+        return checks.owning_job(history.stored_job(run), self._table.owner, self._options)
 
     def _settle_key(self) -> None:
         """Choose the key's stored types, and make sure that it tells all the staged rows apart."""

@@ -76,7 +76,7 @@ class DuckDB(FileDatabase):
             return LangsiftError, text
         return base.BAD_SQL if isinstance(error, duckdb.BinderException) else None
 
-    def execute(self, statement: str, parameters: Any = None) -> list[tuple[Any, ...]]:
+    def execute(self, statement: str, parameters: base.Parameters = None) -> list[tuple[Any, ...]]:
         # A DuckDB cursor is another connection, outside this one's transaction.
         return list(self.connection.execute(statement, parameters).fetchall())
 

@@ -17,7 +17,7 @@ def source_key(source: Source, mapping: ColumnMap, schema: pa.Schema) -> list[Co
     """The key's columns, with as much of their types as the source knows."""
     if not mapping.key:
         raise InputError(
-            f"A label table needs a key, and {source.name} has no column that looks like one. Name it with --id."
+            f"A label table needs a key, and {source.name} has no obvious one. Name it with --id."
         )
     described = source.described if isinstance(source, DatabaseSource) else {}
     key = []

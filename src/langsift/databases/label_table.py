@@ -19,7 +19,7 @@ class LabelTable:
         self.columns: dict[str, Column] = {}  # of the label table, if it exists
         self.key: list[Column] = []
         self.latest: history.Publication | None = None
-        self.owner: history.Publication | None = None  # the same, unless there are no labels to protect
+        self.owner: dict[str, str] | None = None  # its job, unless there are no labels to protect
         self.usual_signals: dict[str, float] = {}
 
     def inspect(self) -> None:
@@ -43,7 +43,7 @@ class LabelTable:
         if not database.is_empty(self.labels):
             if not self.latest:
                 raise self._foreign(self.labels, f"it has rows, and {self.runs.name} records no publication")
-            self.owner = self.latest
+            self.owner = self.latest.job
             full = history.latest_publication(database, self.runs, full_only=True)
             self.usual_signals = (full or self.latest).signal_shares
 

@@ -81,7 +81,8 @@ def _kind_of_file(path: Path) -> str:
     return "duckdb" if path.suffix.lower() in (".duckdb", ".ddb") else "sqlite"
 
 
-@cache  # closing a file drops this process's locks on it, so look only once, before it is opened as a database
+# Closing a file drops this process's locks on it, so look only once, before it is opened as a database.
+@cache
 def _kind_by_header(path: Path, inode: int) -> str:
     try:
         with path.open("rb") as file:

@@ -3,9 +3,11 @@
 import re
 import socket
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 
+from langsift.columns import map_columns
 from langsift.contracts import Source
 from langsift.databases.base import Access, Query, Relation, Table, parse_table
 from langsift.databases.columns import TEXT, Column, schema_of
@@ -15,7 +17,6 @@ from langsift.errors import InputError, nearest
 from langsift.options import Options
 
 TABLE_MARK = " table "  # in an identity, between the database and the table
-_IP_HEADER = re.compile(r"(?<![a-z])(?:ip|IP|Ip)(?:v[46]|addr\w*)?(?![a-z])|[a-z]I[Pp]\b|(?i:remote_?addr)")
 _FAMILIES = {4: socket.AF_INET, 16: socket.AF_INET6}
 _TABLES_SHOWN = 20
 
@@ -95,10 +96,11 @@ class DatabaseSource(Source):
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def _holds_packed_ips(self, column: Column) -> bool:
-        """Sixteen bytes may as well be a UUID, so only the column's name can tell."""
-        if not pa.types.is_binary(column.type) or column.name in self._options.id:
-            return False
-        return column.name.lower() == (self._options.ip or "").lower() or bool(_IP_HEADER.search(column.name))
+        """Sixteen bytes may as well be a UUID, so only the column's role can tell."""
+        if pa.types.is_binary(column.type):
+            with suppress(InputError):
+                return map_columns(self.name, self.columns, self._options).roles.get("ip") == column.name
+        return False
 
     def estimate_rows(self) -> int | None:
         with self._database.explained("read"):

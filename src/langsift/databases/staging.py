@@ -111,7 +111,8 @@ class Comparison:
         changed: dict[tuple[str | None, str | None], int] = {}
         kinds: Counter[str] = Counter()
         for difference, before, after, rows in self._duckdb.sql(
-            "select difference, previous_language, language, count(*) from differences group by all order by all"
+            "select difference, previous_language, language, count(*) from differences "
+            "group by all order by all"
         ).fetchall():
             kinds[difference] += rows
             if difference == "added":
@@ -130,7 +131,8 @@ class Comparison:
         """The key and those columns of the rows that differ so, and a constant column for each stamp."""
         parts = ["customer"] if len(self._key) == 1 else [f"customer.key_{n}" for n in range(len(self._key))]
         reader = self._duckdb.sql(
-            f"select {', '.join([*parts, *labels])} from differences where difference = {literal(difference)} "
+            f"select {', '.join([*parts, *labels])} from differences "
+            f"where difference = {literal(difference)} "
             "order by customer"  # so that the database walks its index once
         ).to_arrow_reader(BATCH_ROWS)
         constants = [

@@ -1,0 +1,255 @@
+"""Any other database that SQLAlchemy has a dialect for. It assumes only transactions and plain SQL."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+import sqlalchemy as sa
+from sqlalchemy import exc
+
+from langsift.databases import base
+from langsift.databases.base import Access, Fault, Parameters, Query, Relation, Table
+from langsift.databases.columns import TEXT, UTC_TIME, Column, decimal
+from langsift.databases.registry import url_of
+from langsift.databases.rows import fetched_batches, tuples
+from langsift.errors import InputError, LangsiftError, PassingError
+from langsift.options import Options
+
+_TYPES: dict[str, sa.types.TypeEngine[Any]] = {
+    "smallint": sa.SmallInteger(),
+    "integer": sa.Integer(),
+    "bigint": sa.BigInteger(),
+    "double": sa.Double(),
+    "date": sa.Date(),
+    "timestamp": sa.TIMESTAMP().with_variant(sa.DateTime(), "mssql"),
+    "timestamptz": sa.DateTime(timezone=True),
+    "text": sa.UnicodeText(),
+}
+# With these sizes in a compiled type, they can be found again and replaced by placeholders.
+_SIZED_TYPES: dict[str, sa.types.TypeEngine[Any]] = {
+    "varchar": sa.Unicode(111),
+    "decimal": sa.Numeric(22, 13),
+}
+_ARROW_TYPES = {
+    bool: pa.bool_(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bytes: pa.binary(),
+    date: pa.date32(),
+    datetime: pa.timestamp("us"),
+}
+_PACKAGES = {"mssql": "pyodbc", "oracle": "oracledb", "snowflake": "snowflake-sqlalchemy"}
+_SAMPLE_ROWS = 1000
+_USUAL_KEY_LENGTH = 255
+_LOGIN_WORDS = ("password", "login failed", "logon denied", "authentication", "access denied")
+_AS_WRITTEN = {"no_parameters": True}
+
+
+class Generic(base.Database):
+    transactional_ddl = False  # not known to be
+
+    def __init__(self, address: str, access: Access, options: Options) -> None:
+        super().__init__(address, access, options)
+        self._url = url_of(address)
+        self.family = f"sqlalchemy:{self._url.get_backend_name()}"
+        with self.explained("open"):
+            self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, hide_parameters=True)
+        self._dialect = self._engine.dialect
+
+    @cached_property
+    def types(self) -> dict[str, str]:  # type: ignore[override]
+        dialect = self.connection.dialect  # some spellings depend on the server's version
+        types = {name: type.compile(dialect) for name, type in _TYPES.items()}
+        for name, type in _SIZED_TYPES.items():
+            sized = type.compile(dialect).replace("111", "{length}")
+            types[name] = sized.replace("22", "{precision}").replace("13", "{scale}")
+        types["binary"] = sa.LargeBinary().compile(dialect)
+        if dialect.supports_native_uuid:
+            types["uuid"] = sa.Uuid().compile(dialect)
+        return types
+
+    def _connect(self) -> sa.Connection:
+        return self._engine.connect()
+
+    def identity(self) -> str:
+        url = self._url
+        return base.server_identity(url.get_backend_name(), url.host, url.port, url.database)
+
+    def _diagnose(self, error: Exception) -> Fault | None:
+        if isinstance(error, exc.NoSuchModuleError):
+            backend = self._url.get_backend_name()
+            if package := _PACKAGES.get(backend):
+                return InputError, f"its driver is missing. Install it with: pip install {package}"
+            return (
+                InputError,
+                f'SQLAlchemy has no dialect "{self._url.drivername}". Install the package with it.',
+            )
+        if isinstance(error, ImportError):
+            package = (error.name or self._url.get_driver_name()).partition(".")[0]
+            return InputError, f"its driver is missing. Install it with: pip install {package}"
+        if isinstance(error, ConnectionError):
+            return base.DROPPED
+        if not isinstance(error, exc.DBAPIError):
+            return None
+        text = str(error.orig).lower()
+        if self._connection is None:
+            if any(words in text for words in _LOGIN_WORDS):
+                return InputError, "the user or password is wrong."
+            return PassingError, base.first_line(error.orig)  # no row has been read yet
+        if error.connection_invalidated or isinstance(error, exc.InterfaceError):
+            return base.DROPPED
+        if isinstance(error, exc.IntegrityError):
+            return base.DUPLICATE
+        if "deadlock" in text:
+            return base.BLOCKED
+        if isinstance(error, exc.ProgrammingError | exc.DataError):
+            return InputError, "it rejected a statement or a value. Check the query and this user's grants."
+        return (
+            LangsiftError,
+            f"its driver raised {type(error.orig).__name__}. The server's log has the details.",
+        )
+
+    def quote(self, name: str) -> str:
+        quoted = self._dialect.identifier_preparer.quote(name)
+        return quoted.replace("%%", "%") if "%%" not in name else quoted  # `execute` formats nothing
+
+    def sql_for(self, relation: Relation) -> str:
+        if isinstance(relation, Table) and relation.schema:
+            return ".".join(map(self.quote, [*relation.schema.split("."), relation.name]))
+        return super().sql_for(relation)
+
+    def tables(self, schema: str | None) -> list[Table]:
+        inspector = sa.inspect(self.connection)
+        tables = [Table(schema, name) for name in inspector.get_table_names(schema)]
+        return tables + [Table(schema, name, "a view") for name in inspector.get_view_names(schema)]
+
+    def execute(self, statement: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        result = self.connection.exec_driver_sql(statement, execution_options=_AS_WRITTEN)
+        return [tuple(row) for row in result] if result.returns_rows else []
+
+    def _rows(self, relation: Relation, names: Sequence[str] = ()) -> Any:
+        # A query runs as it stands: some databases allow no WITH or ORDER BY in a subquery.
+        if isinstance(relation, Query):
+            statement = relation.text
+        else:
+            statement = f"select {self.quote_all(names)} from {self.sql_for(relation)}"
+        # Only a compiled statement is streamed, and in one a colon would start a parameter.
+        text = sa.text(statement.replace(":", r"\:"))
+        return self.connection.execute(text, execution_options={"stream_results": True})
+
+    def describe(self, relation: Relation) -> list[Column]:
+        if isinstance(relation, Table):
+            reflected = sa.inspect(self.connection).get_columns(relation.name, relation.schema)
+            return [self._reflected(column["name"], column["type"]) for column in reflected]
+        with closing(self._rows(relation)) as result:
+            names, sample = list(result.keys()), result.fetchmany(_SAMPLE_ROWS)
+        return [
+            _inferred(name, next((row[position] for row in sample if row[position] is not None), ""))
+            for position, name in enumerate(names)
+        ]
+
+    def _reflected(self, name: str, type: Any) -> Column:
+        if isinstance(type, sa.Uuid):
+            column = Column(name, kind="uuid")
+        elif isinstance(type, sa.Integer):
+            small = isinstance(type, sa.SmallInteger)
+            plain = self._dialect.name in ("mssql", "postgresql") and not isinstance(type, sa.BigInteger)
+            column = Column(name, pa.int16() if small else pa.int32() if plain else pa.int64())
+        elif isinstance(type, sa.Float):
+            column = Column(name, pa.float64())
+        elif isinstance(type, sa.Numeric):
+            column = decimal(name, type.precision, type.scale)
+        elif isinstance(type, sa.DateTime):
+            column = Column(name, UTC_TIME if type.timezone else pa.timestamp("us"))
+        elif isinstance(type, sa.Date):
+            column = Column(name, pa.date32())
+        elif isinstance(type, sa.LargeBinary | sa.BINARY | sa.VARBINARY):
+            column = Column(name, pa.binary(), length=type.length)
+        elif isinstance(type, sa.String) and not isinstance(type, sa.Enum):
+            column = Column(name, length=type.length)
+        else:
+            return Column(name)
+        return replace(column, native=type.compile(self._dialect), family=self.family)
+
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+        names = [column.name for column in columns]
+        with closing(self._rows(relation, names)) as result:
+            positions = list(map(list(result.keys()).index, names)) if isinstance(relation, Query) else None
+            yield from fetched_batches(result.fetchmany, columns, batch_rows, positions)
+
+    def _table(self, table: Table, schema: pa.Schema | None = None) -> sa.Table:
+        columns = [sa.Column(name, autoincrement=False) for name in (schema.names if schema else [])]
+        return sa.Table(table.name, sa.MetaData(), *columns, schema=table.schema, implicit_returning=False)
+
+    def is_empty(self, table: Table) -> bool:
+        one: Any = sa.select(sa.literal_column("1")).select_from(self._table(table)).limit(1)
+        return self.connection.execute(one).first() is None
+
+    def primary_key(self, table: Table) -> list[str]:
+        key = sa.inspect(self.connection).get_pk_constraint(table.name, table.schema)
+        return list(key["constrained_columns"])
+
+    def stored_key(self, column: Column, longest: int, parts: int) -> Column:
+        stored = self.stored(column)
+        if stored.is_text and (stored.length or 0) < max(longest, 1):  # few databases index unbounded text
+            return self.stored(replace(stored, native="", length=max(longest, _USUAL_KEY_LENGTH)))
+        return stored
+
+    def comments(self, table: Table, columns: list[Column], comment: str = "") -> list[str]:
+        standard = self._dialect.supports_comments and self._dialect.name in (
+            "oracle",
+            "postgresql",
+            "snowflake",
+        )
+        return super().comments(table, columns, comment) if standard else []
+
+    def retype_key(self, table: Table, column: Column) -> None:
+        raise InputError(
+            f'The key "{column.name}" of {table} in {self.name} must be widened to {column.native}. '
+            "Alter that column, and run again."
+        )
+
+    def begin(self) -> None:
+        self.connection.commit()  # SQLAlchemy begins the next transaction by itself
+
+    def commit(self) -> None:
+        self.connection.commit()
+
+    def _for_each(self, statement: Any, names: Sequence[str], rows: pa.RecordBatchReader) -> None:
+        for batch in rows:
+            for some in tuples(batch):
+                self.connection.execute(statement, [dict(zip(names, row, strict=True)) for row in some])
+
+    def insert(self, table: Table, rows: pa.RecordBatchReader) -> None:
+        self._for_each(self._table(table, rows.schema).insert(), rows.schema.names, rows)
+
+    def update(self, table: Table, key: Sequence[str], rows: pa.RecordBatchReader) -> None:
+        target = self._table(table, rows.schema)
+        self._by_key(target.update(), target, key, rows)
+
+    def delete(self, table: Table, keys: pa.RecordBatchReader) -> None:
+        target = self._table(table, keys.schema)
+        self._by_key(target.delete(), target, keys.schema.names, keys)
+
+    def _by_key(
+        self, statement: Any, target: sa.Table, key: Sequence[str], rows: pa.RecordBatchReader
+    ) -> None:
+        bound = {name: f"langsift_key_{part}" for part, name in enumerate(key)}
+        matching = statement.where(*(target.c[name] == sa.bindparam(bound[name]) for name in key))
+        self._for_each(matching, [bound.get(name, name) for name in rows.schema.names], rows)
+
+
+def _inferred(name: str, value: object) -> Column:
+    if isinstance(value, uuid.UUID):
+        return Column(name, kind="uuid")
+    if isinstance(value, Decimal):
+        return Column(name, kind="number")
+    if isinstance(value, datetime) and value.tzinfo:
+        return Column(name, UTC_TIME)
+    return Column(name, _ARROW_TYPES.get(type(value), TEXT))

@@ -1,0 +1,217 @@
+"""Real PostgreSQL and MariaDB servers for the tests, on loopback, each in a temporary folder.
+
+A test module imports the `postgres` or `mariadb` fixture, and `database()` gives it a URL of its own.
+To try other builds, name their folders of programs in TEST_POSTGRES_BIN and TEST_MYSQL_BIN.
+"""
+
+import atexit
+import os
+import pwd
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+USER = "tester"
+PASSWORD = "pl4nted-s3cret"
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "Gave up waiting."
+        time.sleep(0.05)
+    return result
+
+
+class Server:
+    """With `disk_megabytes`, its data is on a disk of that size, which only it and `fill_disk` see."""
+
+    scheme: str
+    stop_signal: int
+
+    def __init__(self, disk_megabytes: int | None = None):
+        self.programs = self.find_programs()
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="langsift-server-"))
+        self.data = self.folder / "data"
+        self.process = None
+        atexit.register(self.stop)
+        self._unprivileged = []
+        if os.geteuid() == 0:  # neither server will run as root
+            nobody = pwd.getpwnam("nobody")
+            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            self._unprivileged = [f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
+        # The server also ends with this process, however that ends.
+        self._prefix = ["setpriv", *self._unprivileged, "--pdeathsig=QUIT"] if shutil.which("setpriv") else []
+        subprocess.run(self._prefix + self.initialise(), check=True, capture_output=True, cwd=self.folder)
+        command = self._prefix + self.serve()
+        if disk_megabytes:
+            command = self._on_small_disk(disk_megabytes) + command
+        with (self.folder / "log").open("wb") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.folder)
+        wait_until(self._is_ready)
+        self.prepare()
+
+    def _on_small_disk(self, megabytes):
+        unshare = ["unshare", "--mount"] + (
+            [] if self._unprivileged else ["--map-current-user", "--keep-caps"]
+        )
+        if not shutil.which("unshare") or subprocess.run([*unshare, "true"], capture_output=True).returncode:
+            pytest.skip("A full disk needs a private mount (unshare --mount), which this user may not make.")
+        mount = f"mount -t tmpfs -o size={megabytes}m small data"
+        script = f'mv data seed && mkdir data && {mount} && cp -a seed/. data && exec "$@"'
+        return [*unshare, "sh", "-c", script, "sh"]
+
+    def fill_disk(self, spare_bytes: int) -> Path:
+        """Returns the file to delete for the space to come back."""
+        filler = Path(f"/proc/{self.process.pid}/root{self.data}/filler")
+        with filler.open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(filler.parent).free - spare_bytes)
+        return filler
+
+    def _is_ready(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()
+        try:
+            self.admin("select 1")
+        except self.driver.OperationalError:
+            return False
+        return True
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(self.stop_signal)
+            self.process.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def admin(self, *statements: str, database: str | None = None) -> list[tuple]:
+        """Runs statements as the superuser, and returns the last one's rows."""
+        with closing(self.connect(database)) as connection:
+            cursor = connection.cursor()
+            for statement in statements:
+                cursor.execute(statement)
+            return list(cursor.fetchall()) if cursor.description else []
+
+    def database(self) -> str:
+        """The URL, with its password, of a new database in which `USER` may do anything."""
+        name = f"db_{uuid.uuid4().hex[:12]}"
+        self.admin(*self.creation(name))
+        return f"{self.scheme}://{USER}:{PASSWORD}@127.0.0.1:{self.port}/{name}"
+
+
+class Postgres(Server):
+    scheme = "postgresql"
+    stop_signal = signal.SIGQUIT
+
+    def find_programs(self):
+        self.driver = pytest.importorskip("psycopg")
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), key=lambda path: float(path.parent.name))
+        places = [os.environ.get("TEST_POSTGRES_BIN", ""), *map(str, reversed(debian)), os.environ["PATH"]]
+        if not (initdb := shutil.which("initdb", path=os.pathsep.join(filter(None, places)))):
+            pytest.skip("PostgreSQL is not installed (apt install postgresql).")
+        return Path(initdb).parent
+
+    def initialise(self):
+        options = "--username=admin --auth-local=trust --auth-host=scram-sha-256 --encoding=UTF8 --locale=C"
+        return [self.programs / "initdb", "--no-sync", "--wal-segsize=1", *options.split(), self.data]
+
+    def serve(self):
+        options = f"-h 127.0.0.1 -p {self.port} -F -c password_encryption=scram-sha-256 -c max_wal_size=1GB"
+        return [self.programs / "postgres", "-D", self.data, "-k", self.folder, *options.split()]
+
+    def prepare(self):
+        self.admin(f"create role {USER} login password '{PASSWORD}'")
+        self.admin("create extension citext", database="template1")
+
+    def connect(self, database=None):
+        return self.driver.connect(
+            host=str(self.folder),
+            port=self.port,
+            user="admin",
+            dbname=database or "postgres",
+            autocommit=True,
+        )
+
+    def creation(self, name):
+        return [f"create database {name} owner {USER}"]
+
+    def drop_connections(self, database: str):
+        others = f"from pg_stat_activity where datname = '{database}' and usename = '{USER}'"
+        self.admin(f"select pg_terminate_backend(pid) {others}")
+        wait_until(lambda: not self.admin(f"select 1 {others}"))
+
+
+class MariaDB(Server):
+    scheme = "mysql"
+    stop_signal = signal.SIGKILL
+
+    def find_programs(self):
+        self.driver = pytest.importorskip("pymysql")
+        path = os.environ.get("TEST_MYSQL_BIN") or f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+        self.installer = shutil.which("mariadb-install-db", path=path)
+        if not (server := shutil.which("mariadbd" if self.installer else "mysqld", path=path)):
+            pytest.skip("MariaDB is not installed (apt install mariadb-server).")
+        self.server = server
+        return Path(server).parent
+
+    def _shared(self):
+        size = "--innodb-log-file-size=16M" if self.installer else "--mysqlx=off"
+        return ["--no-defaults", f"--datadir={self.data}", f"--tmpdir={self.folder}", size]
+
+    def initialise(self):
+        if not self.installer:
+            return [self.server, *self._shared(), "--initialize-insecure"]
+        return [self.installer, *self._shared(), "--auth-root-authentication-method=normal", "--skip-test-db"]
+
+    def serve(self):
+        options = f"--bind-address=127.0.0.1 --port={self.port} --innodb-flush-log-at-trx-commit=0"
+        return [self.server, *self._shared(), f"--socket={self.folder}/socket", *options.split()]
+
+    def prepare(self):
+        self.admin(f"create user {USER} identified by '{PASSWORD}'")
+
+    def connect(self, database=None):
+        return self.driver.connect(
+            unix_socket=f"{self.folder}/socket",
+            user="root",
+            database=database,
+            autocommit=True,
+            ssl_disabled=True,
+        )
+
+    def creation(self, name):
+        return [f"create database {name} character set utf8mb4", f"grant all on {name}.* to {USER}"]
+
+    def drop_connections(self, database: str):
+        others = f"select id from information_schema.processlist where db = '{database}' and user = '{USER}'"
+        self.admin("select 1", *(f"kill {number}" for (number,) in self.admin(others)))
+        wait_until(lambda: not self.admin(others))
+
+
+@cache  # one per process, however many modules import its fixture
+def shared(kind: type[Server]) -> Server:
+    return kind()
+
+
+@pytest.fixture(scope="session")
+def postgres() -> Server:
+    return shared(Postgres)
+
+
+@pytest.fixture(scope="session")
+def mariadb() -> Server:
+    return shared(MariaDB)
