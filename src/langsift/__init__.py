@@ -1,1 +1,20 @@
 """Works out which language to write to each customer in."""
+
+from typing import TYPE_CHECKING, Any
+
+from langsift.errors import InputError, LangsiftError
+
+if TYPE_CHECKING:
+    from langsift.frames import label
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "LangsiftError", "__version__", "label"]
+
+
+def __getattr__(name: str) -> Any:
+    """`label` brings pandas and DuckDB with it, which `langsift --help` should not wait for."""
+    if name == "label":
+        from langsift.frames import label
+
+        return label
+    raise AttributeError(f"module 'langsift' has no attribute {name!r}")

@@ -1,7 +1,10 @@
 """Failures that langsift can explain. Their messages hold no customer's value and no password."""
 
 import difflib
+import os
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class LangsiftError(Exception):
@@ -31,3 +34,16 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     by_key = {choice.casefold(): choice for choice in choices}
     matches = difflib.get_close_matches(word.casefold(), by_key, n=1)
     return f' Did you mean "{by_key[matches[0]]}"?' if matches else ""
+
+
+def described(failure: BaseException) -> str:
+    """What may be shown of any failure. A library's own message could quote a customer, so it never is."""
+    if isinstance(failure, LangsiftError):
+        return str(failure)
+    if isinstance(failure, MemoryError):
+        return "langsift ran out of memory. Lower --threads, or give --memory-limit."
+    if isinstance(failure, OSError) and failure.errno:
+        return f"langsift could not go on: {os.strerror(failure.errno)}."
+    frames = traceback.extract_tb(failure.__traceback__)[-3:]
+    where = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"langsift failed with an unexpected {type(failure).__name__} at {where}. Please report this."

@@ -1,0 +1,35 @@
+"""Builds the name lookups: sources, to words, to each language's shares, to the two shipped tables."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from builders import name_sources
+from builders.names import corpus, grams, mixed, shares, spellings, store
+from builders.packages import LOOKUPS
+from langsift.model.lookups import Lookups
+from langsift.model.tables import Tables
+
+
+def build(
+    folder: Path = LOOKUPS, without_people: Collection[str] = (), without: Collection[str] = ()
+) -> None:
+    """The shipped build leaves out nothing. Benchmarks leave out the people they test on, or a source."""
+    lookups = Lookups(Tables())
+    reader = corpus.WordReader(lookups)
+    records = pd.concat([name_sources.records().to_pandas(), corpus.ranked_lists()], ignore_index=True)
+    words = reader.words(records[~records["source"].isin(without)])
+    words = corpus.without_people(words, reader, without_people)
+    counts = mixed.split_mixed_lists(words, lookups)
+    estimates = shares.estimate(counts, lookups)
+    if "romanisation" not in without:
+        estimates = spellings.with_romanised(estimates)
+    if "rigour" not in without:
+        estimates = spellings.with_other_scripts(
+            estimates, name_sources.spellings().to_pandas(), reader, lookups
+        )
+    names = spellings.as_typed(shares.combine(estimates), reader)
+    store.write(
+        folder, names, grams.character_models(names, lookups, flat="n-grams" in without), lookups, reader
+    )

@@ -1,0 +1,70 @@
+"""Writes the two name tables in the form that `langsift.model.names` reads."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from builders.names.corpus import WordReader
+from builders.names.grams import CharacterModels, encoded
+from langsift.arrays import offsets_of
+from langsift.model.lookups import Lookups
+from langsift.model.names import COST_UNIT
+from langsift.parsing.text import Hashes
+
+_RAREST = 2e-7  # rarer than this, a word adds nothing to its spelling
+_COMMON = 4e-5  # commoner than this in some language, a word is looked for inside mailboxes
+
+
+def write(
+    folder: Path, names: pd.DataFrame, models: CharacterModels, lookups: Lookups, reader: WordReader
+) -> None:
+    names = names[names["share"] >= _RAREST]
+    letters, gaps = encoded(names["word"].tolist())
+    names = names.assign(
+        key=Hashes(letters).keys(gaps[:-1] + 1, gaps[1:]), id=names["language"].map(lookups.language_ids)
+    )
+    names = names.sort_values(["key", "id"])
+    # Whether a word is a given name is settled mostly by the languages that most customers have.
+    reach = np.sqrt(lookups.world)[names["id"]]
+    words = names.assign(all=names["share"] * reach, given=names["given"] * reach).groupby("key")
+    words = words.agg(
+        word=("word", "first"),
+        size=("id", "size"),
+        top=("share", "max"),
+        all=("all", "sum"),
+        given=("given", "sum"),
+    )
+    offsets = pa.array(offsets_of(words["size"].to_numpy()), pa.int32())
+    costs = np.rint(-np.log(names["share"].to_numpy()) / COST_UNIT).astype(np.uint8)
+    _write(
+        folder / "name_words.parquet",
+        {
+            "key": words.index.to_numpy(),
+            "word": pa.array(words["word"], pa.string()),
+            "given": (np.rint((words["given"] / words["all"]).clip(0, 1) * 15) * 17).to_numpy(np.uint8),
+            "common": (words["top"] >= _COMMON).to_numpy(),
+            "languages": pa.ListArray.from_arrays(offsets, names["id"].to_numpy(np.uint8)),
+            "costs": pa.ListArray.from_arrays(offsets, costs),
+        },
+    )
+    rows = pa.Array.from_buffers(
+        pa.binary(models.costs.shape[1]), len(models.keys), [None, pa.py_buffer(models.costs)]
+    )
+    _write(folder / "name_grams.parquet", {"key": models.keys, "costs": rows})
+
+
+def _write(path: Path, columns: dict[str, object]) -> None:
+    table = pa.table(columns)
+    small = ["given", "languages.list.element", "costs.list.element"]
+    pq.write_table(
+        table,
+        path,
+        row_group_size=len(table),
+        compression="zstd",
+        compression_level=9,
+        use_dictionary=small,
+        write_statistics=False,
+    )

@@ -1,0 +1,59 @@
+-- What each mail host says about language. The longest listed ending wins, so a provider overrules its suffix.
+-- Grain: one row per distinct host that is a domain name.
+with cleaned as (
+    select
+        host_id,
+        case
+            when regexp_full_match(host, '(?:[a-z0-9-]+\.)+[a-z]{2,}') then host
+            else regexp_extract(
+                lower(nfc_normalize(host[:300])), '^\s*((?:[\pL\pM\pN_-]+\.)+\pL[\pL\pM\pN-]+)', 1
+            )
+        end as host
+    from hosts
+),
+
+split as (
+    select
+        host_id,
+        host,
+        string_split(host, '.') as labels
+    from cleaned
+    where host <> ''
+),
+
+endings as (
+    select
+        host_id,
+        host,
+        labels[-1] as label_1,
+        labels[-2] as label_2,
+        labels[-3] as label_3,
+        labels[-4] as label_4
+    from split
+),
+
+matched as (
+    select
+        endings.host_id,
+        endings.host,
+        coalesce(four.entry_id, three.entry_id, two.entry_id, one.entry_id) as entry_id
+    from endings
+    left join domains as one
+        on endings.label_1 = one.label_1 and one.depth = 1
+    left join domains as two
+        on endings.label_1 = two.label_1 and endings.label_2 = two.label_2 and two.depth = 2
+    left join domains as three
+        on
+            endings.label_1 = three.label_1 and endings.label_2 = three.label_2
+            and endings.label_3 = three.label_3 and three.depth = 3
+    left join domains as four
+        on
+            endings.label_1 = four.label_1 and endings.label_2 = four.label_2
+            and endings.label_3 = four.label_3 and endings.label_4 = four.label_4 and four.depth = 4
+)
+
+select
+    host_id,
+    host,
+    coalesce(entry_id, 0) as entry_id  -- 0: nothing listed
+from matched

@@ -1,0 +1,70 @@
+-- Where the customer lives. The country column stands before a region's country, and both before the IP's.
+-- Grain: one row per situation, a distinct combination of a row's evidence. Id 0 is "unknown".
+with countries as (
+    select
+        name,
+        place_id
+    from place_names
+    where country_id = 0
+),
+
+regions as (
+    select
+        place_names.name,
+        place_names.country_id,
+        place_names.place_id,
+        starts_with(place_names.name, lower(places.place[:2]) || ' ') as is_full_code
+    from place_names
+    inner join places on place_names.place_id = places.place_id
+    where place_names.country_id <> 0
+),
+
+-- Names that can place a customer by themselves. A bare code cannot: NB, NL and BE are many things.
+unmistakable_regions as (
+    select
+        name,
+        min(country_id) as country_id,
+        bool_and(is_full_code) as is_full_code
+    from regions
+    where length(name) > 3
+    group by name
+    having count(*) = 1
+),
+
+located as (
+    select
+        situations.situation_id,
+        situations.region_name,
+        ip_places.country_id as ip_country_id,
+        if(ip_places.place_id = ip_places.country_id, 0, ip_places.place_id) as ip_region_id,
+        countries.place_id as named_country_id,
+        coalesce(
+            countries.place_id,
+            case
+                when unmistakable_regions.is_full_code or ip_places.place_id = 0
+                    then unmistakable_regions.country_id
+            end
+        ) as stated_country_id
+    from situations
+    inner join places as ip_places on situations.ip_place_id = ip_places.place_id
+    left join countries on situations.country_name = countries.name
+    left join unmistakable_regions on situations.region_name = unmistakable_regions.name
+)
+
+select
+    located.situation_id,
+    coalesce(located.stated_country_id, located.ip_country_id) as country_id,
+    located.stated_country_id is null and regions.place_id is null as country_by_ip,
+    coalesce(regions.place_id, case
+        when coalesce(located.stated_country_id, located.ip_country_id) = located.ip_country_id
+            then located.ip_region_id
+        else 0
+    end) as region_id,
+    regions.place_id is null as region_by_ip,
+    located.named_country_id is not null as country_is_usable
+from located
+left join regions
+    on
+        located.region_name = regions.name
+        and coalesce(located.stated_country_id, located.ip_country_id) = regions.country_id
+order by located.situation_id

@@ -1,0 +1,17 @@
+-- The domain that somebody registered: one label more than the host's public suffix.
+-- Grain: one row per distinct host that is a domain name.
+with split as (
+    select
+        host_id,
+        string_split(host, '.') as labels
+    from matched_hosts
+)
+
+select
+    split.host_id,
+    array_to_string(split.labels[-coalesce(three.depth, two.depth, 1) - 1:], '.') as registered_domain
+from split
+left join public_suffixes as two
+    on split.labels[-2] || '.' || split.labels[-1] = two.suffix
+left join public_suffixes as three
+    on split.labels[-3] || '.' || split.labels[-2] || '.' || split.labels[-1] = three.suffix

@@ -1,0 +1,3 @@
+from langsift.cli import main
+
+main()

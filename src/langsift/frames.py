@@ -1,0 +1,106 @@
+"""`langsift.label`: a table in memory in, the same kind out."""
+
+import os
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from langsift import machine
+from langsift.columns import map_columns
+from langsift.contracts import ColumnMap
+from langsift.errors import InputError
+from langsift.model.engine import Engine
+from langsift.options import FIELDS, Options, load_options
+from langsift.streaming import by_role, in_order
+
+_GROUPS = ("columns", "model", "machine")
+_MODEL_OPTIONS = [name for name, option in FIELDS.items() if option.metadata["group"] == "model"]
+
+
+def label(frame: Any, **options: Any) -> Any:
+    """Labels a pandas DataFrame, or an Arrow Table or RecordBatch, and returns the same kind, rows in order.
+
+    Keywords are the command line's column, model and machine options with underscores, `keep` and `config`.
+    A DataFrame's index carries over, so `frame.join(langsift.label(frame)[["language"]])` works.
+    """
+    if not isinstance(frame, pd.DataFrame | pa.Table | pa.RecordBatch):
+        raise InputError(f"label() takes a pandas DataFrame or an Arrow Table, not a {type(frame).__name__}.")
+    settings = frame_options(options)
+    is_pandas = isinstance(frame, pd.DataFrame)
+    names = [str(name) for name in (frame.columns if is_pandas else frame.schema.names)]
+    mapping = map_columns("The table", names, settings)
+
+    def column(name: str) -> Any:
+        return frame.iloc[:, names.index(name)] if is_pandas else frame.column(names.index(name))
+
+    signals = {name: _arrow(column(name)) if is_pandas else column(name) for name in mapping.roles.values()}
+    labels = label_table(pa.table(signals), mapping, settings)
+    key = {name: column(name) for name in mapping.key} or {"id": pd.RangeIndex(1, len(frame) + 1).to_numpy()}
+    kept = {name: column(source) for name, source in mapping.kept.items()}
+    if is_pandas:
+        ours = labels.to_pandas().set_axis(frame.index)
+        parts = {**key, **dict(ours.items()), **kept}
+        return pd.DataFrame({name: getattr(part, "array", part) for name, part in parts.items()}, frame.index)
+    table = pa.table({**key, **dict(zip(labels.column_names, labels.columns, strict=True)), **kept})
+    if isinstance(frame, pa.Table):
+        return table
+    return pa.record_batch([part.combine_chunks() for part in table.columns], table.schema)
+
+
+def frame_options(keywords: dict[str, Any]) -> Options:
+    given = {name: value for name, value in keywords.items() if name != "config"}
+    for name in given.keys() & FIELDS.keys() - {"keep"}:
+        if FIELDS[name].metadata["group"] not in _GROUPS:
+            raise InputError(f"label() reads and writes no file or database, so it takes no `{name}`.")
+    return machine.sized(replace(load_options(given, keywords.get("config")), truth=None))
+
+
+def label_table(signals: pa.Table, mapping: ColumnMap, options: Options) -> pa.Table:
+    """The label columns, with plain text where the engine's are dictionary-encoded."""
+    engine = loaded_engine(options)
+    plain = pa.schema(
+        field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field
+        for field in engine.schema
+    )
+    batches = signals.to_batches(options.batch_rows)
+    if len(batches) > 2 + len(signals) // 10_000:  # each batch has a fixed cost
+        batches = signals.combine_chunks().to_batches(options.batch_rows)
+    labelled = in_order(
+        lambda batch: engine.label(by_role(batch, mapping)).labels.cast(plain), batches, options.threads or 1
+    )
+    return pa.Table.from_batches([labels for _, labels in labelled], plain)
+
+
+def loaded_engine(options: Options) -> Engine:
+    """Loads each model once, and again if one of its files changes."""
+    paths = [Path(path) for path in (options.geoip, options.model, options.lookups) if path]
+    files = [
+        file
+        for path in paths
+        for file in (sorted(path.iterdir()) if path.is_dir() else [path])
+        if file.exists()
+    ]
+    stamps = tuple((os.path.realpath(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files)
+    return _engine(Options(**{name: getattr(options, name) for name in _MODEL_OPTIONS}), stamps)
+
+
+@lru_cache(maxsize=3)
+def _engine(options: Options, _stamps: object) -> Engine:
+    return Engine(options)
+
+
+def _arrow(column: "pd.Series[Any]") -> pa.Array | pa.ChunkedArray:
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, UnicodeError, OverflowError):  # mixed types, or text that is not Unicode
+        return pa.array(
+            [
+                None if value is None else str(value).encode(errors="replace")
+                for value in column.astype(object).where(column.notna(), None)
+            ],
+            pa.string(),
+        )

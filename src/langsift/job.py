@@ -1,0 +1,197 @@
+"""One run, step by step. The command and the Prefect flow both take these steps, in this order."""
+
+import json
+import time
+import uuid
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langsift import console, machine
+from langsift.contracts import Changes, Destination, Run
+from langsift.databases import is_database, open_database_destination
+from langsift.errors import RefusedError
+from langsift.files import open_file_destination
+from langsift.files.atomic import check_target
+from langsift.model.details import Detail
+from langsift.model.engine import Engine
+from langsift.options import Options
+from langsift.provenance import stale_ip_table
+from langsift.reading import customers
+from langsift.streaming import by_role, in_order, needed_columns, output_batch, output_schema
+from langsift.summary import Summary
+from langsift.tallies import count, count_pairs, refuse_crm_default
+
+if TYPE_CHECKING:
+    from langsift.audit import Audit
+    from langsift.evaluation import Evaluation
+
+
+@dataclass
+class _Counts:
+    languages: Counter[str] = field(default_factory=Counter)
+    bases: Counter[str] = field(default_factory=Counter)
+    filled: Counter[str] = field(default_factory=Counter)
+    unusable: Counter[str] = field(default_factory=Counter)
+    declared: Counter[tuple[str | None, str | None]] = field(default_factory=Counter)
+
+    def add(self, other: "_Counts") -> None:
+        for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True):
+            mine.update(theirs)
+
+
+class Job:
+    """Use it in a `with` block: leaving the block discards whatever was not published."""
+
+    def __init__(self, options: Options, evaluate: bool = False) -> None:
+        self.options = machine.sized(options)
+        self.destination: Destination | None = None
+        self.changes: Changes | None = None
+        self.audit: Audit | None = None
+        self.evaluation: Evaluation | None = None
+        self._evaluate = evaluate
+        self._published = False
+        self._started = datetime.now(UTC), time.perf_counter()
+        self._open = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, failure: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._open.__exit__(kind, failure, trace)
+
+    @property
+    def report_path(self) -> str | None:
+        path = self.options.report
+        return path if path and path.lower() != "none" and not self.options.dry_run else None
+
+    def connect(self) -> None:
+        """Opens the source and the destination, and loads the model."""
+        options = self.options
+        self.source, self.mapping = self._open.enter_context(customers(options))
+        if self.report_path:
+            check_target(self.report_path, self.source.files)
+        self.engine = Engine(options)
+        if "ip" in self.mapping.roles and not options.geoip:
+            console.note(stale_ip_table(self.engine.lookups.tables))
+        self.run = Run(str(uuid.uuid4()), self._started[0], self.engine.version, self._identity())
+        self._estimate = self.source.estimate_rows()
+        self._batches = self.source.read(needed_columns(self.mapping), options.batch_rows or 1)
+        self.schema = output_schema(self._batches.schema, self.mapping, self.engine.schema)
+        if options.to:
+            open_destination = open_database_destination if is_database(options.to) else open_file_destination
+            destination = self.destination = open_destination(options, self.source, self.mapping, self.schema)
+            self._open.push(lambda _kind, failure, _trace: destination.close(self.run, failure))
+        self._start_tallies()
+
+    def label(self) -> None:
+        """Streams every row through the model, into the destination's staging area."""
+        counts, run = _Counts(), self.run
+        run.languages, run.bases, run.filled, run.unusable = (
+            counts.languages,
+            counts.bases,
+            counts.filled,
+            counts.unusable,
+        )
+        with console.progress("Labelling", self._estimate) as advance:
+            for batch, (labels, counted) in in_order(
+                self._label_batch, self._batches, self.options.threads or 1
+            ):
+                if self.destination:
+                    self.destination.stage(output_batch(batch, labels, self.mapping, run.rows))
+                run.rows += len(batch)
+                counts.add(counted)
+                advance(len(batch))
+        if "declared" in self.mapping.roles and self.options.declared_default is None:
+            refuse_crm_default(counts.declared.items(), self.engine.lookups, self.mapping.roles["declared"])
+
+    def check(self) -> None:
+        """Compares the staged labels with the published ones. Raises `RefusedError`."""
+        try:
+            self.changes = self.destination.check(self.run) if self.destination else None
+        except RefusedError as refusal:
+            self.changes = getattr(refusal, "changes", None)
+            raise
+
+    def publish(self) -> None:
+        if self.destination and not self.options.dry_run:
+            if self.audit and self.destination.wants_names:
+                self.run.names = self.audit.names()
+            self.destination.publish(self.run)
+            self._published = True
+
+    def report(self) -> None:
+        if self.audit and self.report_path:
+            from langsift.audit.report import write_report
+
+            write_report(self.report_path, self.audit, self.summary(), self.evaluation, self.source.files)
+
+    def summary(self) -> Summary:
+        return Summary(
+            source=self.source.name,
+            mapping=self.mapping,
+            run=self.run,
+            seconds=time.perf_counter() - self._started[1],
+            destination=self.destination.name if self.destination else None,
+            published=self._published,
+            changes=self.changes,
+            report=self.report_path,
+        )
+
+    def _start_tallies(self) -> None:
+        wants_names = self.destination and self.destination.wants_names and not self.options.dry_run
+        self._detail = Detail.REPORT if self.report_path else Detail.NAMES if wants_names else Detail.LABELS
+        if self._detail > Detail.LABELS:
+            from langsift.audit import Audit
+
+            self.audit = Audit(self.options, self.engine.lookups, self._detail)
+        if "truth" in self.mapping.roles and (self._evaluate or self.report_path):
+            from langsift.evaluation import Evaluation
+
+            self.evaluation = Evaluation(self.engine)
+
+    def _label_batch(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, _Counts]:
+        labelled = self.engine.label(by_role(batch, self.mapping), self._detail)
+        labels = labelled.labels
+        counts = _Counts(
+            count(labels["language"]),
+            count(labels["basis"]),
+            Counter(labelled.filled),
+            Counter(labelled.unusable),
+        )
+        if "declared" in self.mapping.roles:
+            chosen = pc.equal(labels["confidence"], 1)
+            counts.declared = count_pairs(
+                labelled.details.country.filter(chosen), labels["language"].filter(chosen)
+            )
+        if self.audit:
+            self.audit.add(labelled)
+        if self.evaluation:
+            self.evaluation.add(labelled)
+        return labels, counts
+
+    def _identity(self) -> dict[str, str]:
+        """What makes two runs the same job. That a model file is used counts, not which: files get updated."""
+        options = self.options
+        roles = {role: column for role, column in self.mapping.roles.items() if role != "truth"}
+        settings = {
+            "method": options.method,
+            "ignore": options.ignore,
+            "min_confidence": options.min_confidence,
+            "declared_default": options.declared_default,
+            **{name: bool(getattr(options, name)) for name in ("geoip", "lookups", "model")},
+        }
+        return {
+            "source": self.source.identity,
+            "query": " ".join((options.query or "").split()),
+            "columns": json.dumps({"id": self.mapping.key, **roles}, sort_keys=True, ensure_ascii=False),
+            "options": json.dumps(settings, sort_keys=True),
+        }

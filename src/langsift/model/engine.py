@@ -1,0 +1,131 @@
+"""The loaded model. It labels a batch at a time, from any number of threads."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from langsift.arrays import Flags, as_text
+from langsift.errors import InputError
+from langsift.model.details import Detail, Details
+from langsift.model.domains import DomainFinder
+from langsift.model.evidence import Evidence, EvidenceFinder
+from langsift.model.finish import Finisher
+from langsift.model.fitted import Fitted, read_model
+from langsift.model.lookups import Lookups
+from langsift.model.names import NameModel
+from langsift.model.offer import Offer
+from langsift.model.rules import Rules
+from langsift.model.scoring import Scored, Scorer
+from langsift.model.tables import Tables
+from langsift.model.weights import shipped_weights
+from langsift.options import Options
+from langsift.parsing.tags import base
+from langsift.resources import locate
+
+_NOT_EVIDENCE = ("truth",)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    labels: pa.RecordBatch
+    filled: dict[str, int]
+    unusable: dict[str, int]
+    details: Details
+
+
+class Engine:
+    def __init__(
+        self, options: Options, lookups: Lookups | None = None, fitted: Fitted | None = None
+    ) -> None:
+        self.options = options
+        self.lookups = lookups = lookups or Lookups(Tables(options.lookups))
+        self._fitted = fitted = fitted or (read_model(options.model) if options.model else None)
+        self.weights = fitted.weights if fitted else shipped_weights(lookups.tables)
+        self._unset = self._declared_default()
+        domains, learnt = fitted.mixes(lookups) if fitted else (lookups.domains, None)
+        self.rules, self.learnt = Rules(), learnt
+        self.domains = DomainFinder(self.rules, domains)
+        geoip = None
+        if options.geoip:
+            from langsift.model.geoip import GeoipFile
+
+            geoip = GeoipFile(options.geoip, lookups)
+        self.finder = EvidenceFinder(lookups, self.rules, self.domains, geoip and geoip.locate)
+        self.version = self._version(geoip.identity if geoip else "")
+        offer = Offer(lookups, options.offer) if options.offer else None
+        self.finisher = Finisher(lookups.languages, offer, options.min_confidence, self.version)
+        self.scorer = Scorer(lookups, self.rules, self.finisher, self.weights, learnt)
+        self.uses_names = options.method == "bayes" and "name" not in options.ignore
+        if self.uses_names:
+            _ = self.names  # load it before the threads start
+
+    @cached_property
+    def names(self) -> NameModel:
+        return NameModel(self.lookups, self._fitted.names(self.lookups) if self._fitted else None)
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        """That of the label columns."""
+        nothing = np.zeros(0, np.intp)
+        guesses = self.finisher.guess(np.zeros((0, len(self.lookups.languages)), np.float32))
+        return self.finisher.columns(guesses, nothing, nothing, self.lookups.locales, None).schema
+
+    def label(self, columns: Mapping[str, pa.Array], detail: Detail = Detail.LABELS) -> Labelled:
+        """Labels one row or more, given each role's column."""
+        audited = detail > Detail.LABELS and "name" not in self.options.ignore
+        evidence = self.evidence(columns, self.uses_names or audited)
+        scored = self.score(evidence, detail == Detail.REPORT)
+        labels = self.finish(evidence, scored)
+        return Labelled(
+            labels, evidence.filled, evidence.unusable, Details(self, columns, evidence, scored, labels)
+        )
+
+    def evidence(self, columns: Mapping[str, pa.Array], read_names: bool) -> Evidence:
+        cells = {role: as_text(column, role) for role, column in columns.items() if role not in _NOT_EVIDENCE}
+        rows = len(next(iter(columns.values())))
+        finder = self.names.finder if read_names else None
+        evidence = self.finder.find(cells, rows, finder, "email" not in self.options.ignore)
+        if evidence.declared is not None:
+            evidence.declared[self.is_unset(evidence.locales)[evidence.declared]] = -1
+        return evidence
+
+    def is_unset(self, locales: Iterable[str]) -> Flags:
+        """Which locales are the `--declared-default`, and so no choice; then True, for position -1."""
+        return np.array([*(self._unset in (locale, base(locale)) for locale in locales), True])
+
+    def score(self, evidence: Evidence, audit: bool = False) -> Scored:
+        if self.options.method == "sift":
+            return self.scorer.by_sift(evidence)
+        if evidence.words:
+            return self.scorer.with_names(evidence, self.names, audit)
+        return self.scorer.without_names(evidence)
+
+    def finish(self, evidence: Evidence, scored: Scored) -> pa.RecordBatch:
+        if evidence.declared is not None:
+            scored = scored.by_row()
+        locales = self.scorer.locales(evidence, scored)
+        labels = self.finisher.columns(
+            scored.guesses, scored.basis, locales, evidence.locales, evidence.declared
+        )
+        return labels if scored.entry is None else labels.take(scored.entry)
+
+    def _declared_default(self) -> str | None:
+        value = self.options.declared_default
+        if value is None or value.strip().lower() == "none":
+            return None
+        if (locale := self.lookups.tags.locale(value)) is None:
+            raise InputError(f'--declared-default takes a language or none, not "{value}".')
+        return locale
+
+    def _version(self, geoip: str) -> str:
+        from langsift import __version__
+
+        steps = [path.read_bytes() for path in sorted(locate("sql").glob("*.sql"))]
+        fitted = self._fitted.digest if self._fitted else ""
+        options = self.options.ignore, self.options.min_confidence, self.options.offer, self._unset
+        parts = repr((self.lookups.tables.digest, steps, fitted, geoip, options))
+        return f"{self.options.method}-{__version__}-{hashlib.sha256(parts.encode()).hexdigest()[:8]}"

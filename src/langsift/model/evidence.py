@@ -1,0 +1,211 @@
+"""Turns a batch of cells into evidence ids. Rows with the same ids, names apart, share one situation."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langsift.arrays import Flags, Ints, distinct, distinct_rows, numbers
+from langsift.model.domains import DomainFinder, Hosts
+from langsift.model.ip_table import IpTable
+from langsift.model.lookups import Kind, Lookups
+from langsift.model.rules import Rules
+from langsift.model.words import WordFinder, Words
+from langsift.parsing.emails import split_addresses
+from langsift.parsing.ips import Addresses, locate_first
+from langsift.parsing.tags import base, name_key
+
+Cells = Mapping[str, pa.StringArray]  # by role, with "" for NULL
+
+NAME_ROLES = ("first_name", "name", "last_name")
+CHUNK_ROWS = 8192  # names are read and scored in chunks that fit the processor's cache
+
+
+@dataclass(frozen=True)
+class Situations:
+    """One entry for each distinct combination of evidence. Places and domains are 0 where unknown."""
+
+    domain: Ints
+    country: Ints
+    country_by_ip: Flags
+    region: Ints
+    region_by_ip: Flags
+    browser: Ints  # the browser's first language, or -1
+    browser_second: Ints  # its next language other than English, or -1
+    browser_locale: Ints  # index into `Evidence.locales`, or -1
+    script: Ints  # 0 without a name
+    has_name: Flags  # enough of one to make a label by itself
+
+    def pick(self, which: Ints) -> "Situations":
+        return Situations(*(column.take(which) for column in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    situation: Ints  # for each row
+    situations: Situations
+    locales: list[str]  # those of the lookups, then those that only this batch has
+    declared: Ints | None  # for each row, an index into `locales`, or -1
+    hosts: Hosts | None
+    words: list[Words]  # one for each chunk of rows
+    filled: dict[str, int] = field(default_factory=dict)
+    unusable: dict[str, int] = field(default_factory=dict)
+
+    def without_names(self) -> "Evidence":
+        nothing = np.zeros_like(self.situations.has_name)
+        return replace(
+            self, words=[], situations=replace(self.situations, script=nothing * 0, has_name=nothing)
+        )
+
+
+class EvidenceFinder:
+    def __init__(
+        self, lookups: Lookups, rules: Rules, domains: DomainFinder, geoip: Callable[[Addresses], Ints] | None
+    ) -> None:
+        self._lookups = lookups
+        self._rules = rules
+        self._domains = domains
+        self._geoip = geoip
+        self._locale = lru_cache(20_000)(lookups.tags.locale)
+        self._accepted = lru_cache(20_000)(lookups.tags.accepted)
+        # Regions are listed only where they matter, so elsewhere an unknown one is not a bad value.
+        self._has_regions = np.bincount(lookups.country_of) > 10
+        rules.define("place_names", lambda: lookups.place_names)
+        rules.define("places", self._places)
+
+    @cached_property
+    def _locate(self) -> Callable[[Addresses], Ints]:
+        return self._geoip or IpTable(self._lookups).locate
+
+    def find(self, cells: Cells, rows: int, finder: WordFinder | None, use_domains: bool) -> Evidence:
+        """Without `finder`, names are not read. Without `use_domains`, an address gives only its mailbox."""
+        nothing, blank = np.zeros(rows, np.intp), pa.repeat("", rows)
+        usable: dict[str, Flags] = {}
+        mailboxes, hosts, domain = blank, None, nothing
+        if "email" in cells:
+            mailboxes, host_names = split_addresses(cells["email"])
+            if use_domains:
+                hosts = self._domains.find(host_names)
+                domain = hosts.domain_id.take(hosts.row_host)
+                usable["email"] = domain != Kind.NONE
+        ip_place = nothing
+        if "ip" in cells:
+            ip_place = locate_first(cells["ip"], self._locate)
+            usable["ip"] = ip_place > 0
+
+        words, script, has_name = [], nothing, nothing
+        names = [cells[role] for role in NAME_ROLES if role in cells]
+        if finder and (names or "email" in cells):
+            chunks = (slice(first, first + CHUNK_ROWS) for first in range(0, rows, CHUNK_ROWS))
+            words = [finder.find([name[chunk] for name in names], mailboxes[chunk]) for chunk in chunks]
+            script = np.concatenate([chunk.script for chunk in words])
+            # A mailbox counts only for a name that the lookups know: `xkcd77` is nobody's name.
+            has_name = _rows_with(
+                words, lambda chunk: ~chunk.in_mailbox | (chunk.id >= 0) & ~chunk.is_part
+            ) | (_rows_with(words, lambda chunk: (chunk.id >= 0) & (chunk.end - chunk.start > 4)))
+            usable |= dict.fromkeys(
+                cells.keys() & NAME_ROLES, _rows_with(words, lambda chunk: ~chunk.in_mailbox)
+            )
+
+        locale_ids = {locale: number for number, locale in enumerate(self._lookups.locales)}
+        country, country_names = _keyed(cells.get("country"), rows)
+        region, region_names = _keyed(cells.get("region"), rows)
+        browser, browsers = self._browsers(cells.get("browser"), rows, locale_ids)
+        situation, examples = distinct_rows([domain, ip_place, country, region, browser, script, has_name])
+        placed = self._rules.run(
+            "places",
+            situations={
+                "situation_id": np.arange(len(examples)),
+                "ip_place_id": ip_place[examples],
+                "country_name": country_names.take(country[examples]),
+                "region_name": region_names.take(region[examples]),
+            },
+        )
+        situations = Situations(
+            domain[examples],
+            *(
+                numbers(placed[column])
+                for column in ("country_id", "country_by_ip", "region_id", "region_by_ip")
+            ),
+            *browsers[browser[examples]].T,
+            script[examples],
+            has_name[examples] > 0,
+        )
+        by_situation = {
+            "country": numbers(placed["country_is_usable"]),
+            "region": ~situations.region_by_ip
+            | ~self._has_regions[situations.country] & (situations.country > 0),
+            "browser": situations.browser_locale >= 0,
+        }
+        usable |= {role: flags.take(situation) for role, flags in by_situation.items() if role in cells}
+
+        declared = None
+        if "declared" in cells:
+            declared = self.locale_ids(cells["declared"], locale_ids)
+            usable["declared"] = declared >= 0
+
+        # A region column of town names makes many situations that come to the same thing.
+        merged, examples = distinct_rows([column + 1 for column in vars(situations).values()])
+        evidence = Evidence(
+            merged.take(situation), situations.pick(examples), list(locale_ids), declared, hosts, words
+        )
+        for role, column in cells.items():
+            filled = numbers(pc.binary_length(column)) > 0
+            evidence.filled[role] = int(np.count_nonzero(filled))
+            evidence.unusable[role] = int(np.count_nonzero(filled & ~usable[role])) if role in usable else 0
+        return evidence
+
+    def locale_ids(self, cells: pa.StringArray, ids: dict[str, int]) -> Ints:
+        """The language in each cell as one of `ids`, which grows as needed, or -1."""
+        codes, values = distinct(cells)
+        locales = (self._locale(value) for value in pc.utf8_slice_codeunits(values, 0, 200).to_pylist())
+        return np.array([ids.setdefault(locale, len(ids)) if locale else -1 for locale in locales], np.intp)[
+            codes
+        ]
+
+    def _browsers(
+        self, cells: pa.StringArray | None, rows: int, locale_ids: dict[str, int]
+    ) -> tuple[Ints, Ints]:
+        """Each row's position among the distinct (first language, second language, locale), and those."""
+        if cells is None:
+            return np.zeros(rows, np.intp), np.full((1, 3), -1)
+        codes, headers = distinct(cells)
+        known, readings = self._lookups.language_ids, []
+        for header in pc.utf8_slice_codeunits(headers, 0, 200).to_pylist():
+            locales = [locale for locale in self._accepted(header) if base(locale) in known]
+            if not locales:
+                readings.append((-1, -1, -1))
+                continue
+            others = [
+                known[base(locale)] for locale in locales if base(locale) not in (base(locales[0]), "en")
+            ]
+            first = known[base(locales[0])]
+            readings.append(
+                (first, others[0] if others else -1, locale_ids.setdefault(locales[0], len(locale_ids)))
+            )
+        kinds, positions = np.unique(np.array(readings), axis=0, return_inverse=True)
+        return positions.ravel()[codes], kinds
+
+    def _places(self) -> pa.Table:
+        return pa.table(
+            {
+                "place_id": np.arange(len(self._lookups.places)),
+                "place": self._lookups.places,
+                "country_id": self._lookups.country_of,
+                "main_share": self._lookups.share.max(axis=1),
+            }
+        )
+
+
+def _keyed(cells: pa.StringArray | None, rows: int) -> tuple[Ints, pa.StringArray]:
+    if cells is None:
+        return np.zeros(rows, np.intp), pa.array([""])
+    codes, values = distinct(cells)
+    return codes, pa.array([name_key(value) for value in values.to_pylist()], pa.string())
+
+
+def _rows_with(chunks: list[Words], test: Callable[[Words], Flags]) -> Flags:
+    return np.concatenate([np.bincount(words.row[test(words)], minlength=words.rows) > 0 for words in chunks])

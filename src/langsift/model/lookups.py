@@ -1,0 +1,136 @@
+"""The small lookups as arrays: a row for each place or class of domain, a column for each language.
+
+Id 0 always means "none", so that missing evidence needs no special case.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+
+from langsift.arrays import Flags, Floats
+from langsift.model.tables import ROLES, Tables
+from langsift.parsing.tags import TagReader, name_key
+
+
+class Kind(IntEnum):
+    """What a mail domain is. From `PROVIDER` on, it can make a label by itself."""
+
+    NONE = 0  # no usable address
+    UNKNOWN = 1  # a company's domain under a suffix that says nothing
+    SILENT = 2  # a relay or disposable service
+    GLOBAL = 3
+    PROVIDER = 4
+    SUFFIX = 5
+    WEAK_SUFFIX = 6
+
+
+_KINDS = {
+    "none": Kind.UNKNOWN,
+    "relay": Kind.SILENT,
+    "disposable": Kind.SILENT,
+    "global": Kind.GLOBAL,
+    "national": Kind.PROVIDER,
+    "strong": Kind.SUFFIX,
+    "weak": Kind.WEAK_SUFFIX,
+}
+
+
+def ids_of(codes: Iterable[str]) -> dict[str, int]:
+    return {code: number for number, code in enumerate(dict.fromkeys(codes))}
+
+
+class Lookups:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._read_languages()
+        self._read_places()
+        self._read_domains()
+        self._read_spellings()
+
+    def _read_languages(self) -> None:
+        rows = self.tables.rows("languages.csv")
+        self.language_ids = ids_of(row["language"] for row in rows)
+        self.languages = list(self.language_ids)
+        self.national_mail: Floats = np.array([float(row["national_mail"]) for row in rows])
+        written = [dict(pair.split(":") for pair in row["other_scripts"].split()) for row in rows]
+        self.scripts = ["", "Latn", *sorted({script for shares in written for script in shares})]
+        self.script_share: Floats = np.array(
+            [[float(shares.get(script, 0)) for shares in written] for script in self.scripts]
+        )
+        self.script_share[1] = 1 - self.script_share.sum(axis=0)
+        self.script_share[0] = 1
+
+    def _read_places(self) -> None:
+        rows = self.tables.rows("countries.csv") + self.tables.rows("regions.csv")
+        self.place_ids = ids_of(["", *(row["place"] for row in rows)])
+        self.places = list(self.place_ids)
+        self.country_of = np.array([self.place_ids[place.partition("-")[0]] for place in self.places])
+        locale_ids = ids_of([*self.languages, *(row["locale"] for row in rows if row["locale"])])
+        self.locales = list(locale_ids)  # a language's id is also that of its bare locale
+
+        shape = len(self.places), len(self.languages)
+        self.share: Floats = np.zeros(shape)
+        self.locale = np.zeros(shape, np.int16)  # 0 where the place adds nothing to the bare language
+        roles = np.full(shape, ROLES.index("heritage"))
+        for row in rows:
+            cell = self.place_ids[row["place"]], self.language_ids[row["language"]]
+            self.share[cell] = float(row["share"])
+            self.locale[cell] = locale_ids[row["locale"]] if "-" in row["locale"] else 0
+            roles[cell] = ROLES.index(row["role"])
+        self.share[1:] /= self.share[1:].sum(axis=1, keepdims=True)
+        self.local: Flags = roles != ROLES.index("heritage")
+        self.shared: Flags = roles == ROLES.index("shared")
+
+        markets = self.tables.rows("markets.csv")
+        world = np.array([float(row["weight"]) for row in markets])
+        world = world @ self.share[[self.place_ids[row["place"]] for row in markets]]
+        self.world: Floats = world / world.sum()
+
+    def _read_domains(self) -> None:
+        """Domains that say the same thing share one class, which is all that scoring sees of them."""
+        classes = {(Kind.NONE, "", ""): 0, (Kind.UNKNOWN, "", ""): 1}
+        self.domains: dict[str, tuple[int, bool]] = {}  # class, and whether it is a listed provider
+        for file, key, column in (
+            ("suffixes.csv", "suffix", "strength"),
+            ("providers.csv", "domain", "kind"),
+        ):
+            for row in self.tables.rows(file):
+                kind = _KINDS[row[column]]
+                meaning = (kind, row["language"], row["place"]) if kind >= Kind.PROVIDER else (kind, "", "")
+                for spelling in _spellings(row[key]):
+                    self.domains[spelling] = classes.setdefault(meaning, len(classes)), key == "domain"
+        self.domain_kind = np.array([kind for kind, _, _ in classes])
+        self.domain_language = np.array([self.language_ids.get(language, -1) for _, language, _ in classes])
+        self.domain_place = np.array([self.place_ids[place] for _, _, place in classes])
+
+    def _read_spellings(self) -> None:
+        names = {(row["name"], row["country"]): row["place"] for row in self.tables.rows("place_names.csv")}
+        for place in self.places[1:]:  # a user's own regions are known by their codes
+            country, _, subdivision = place.partition("-")
+            if subdivision:
+                names.setdefault((name_key(place), country), place)
+                names.setdefault((name_key(subdivision), country), place)
+        self.place_names = pa.table(
+            {
+                "name": [name for name, _ in names],
+                "country_id": [self.place_ids[country] for _, country in names],
+                "place_id": [self.place_ids[place] for place in names.values()],
+            }
+        )
+        self.region_names = {key: self.place_ids[place] for key, place in names.items() if key[1]}
+        self.tags = TagReader(
+            {row["name"]: row["locale"] for row in self.tables.rows("language_names.csv")},
+            {name: place for (name, country), place in names.items() if not country},
+        )
+
+
+def _spellings(domain: str) -> set[str]:
+    """An international domain is stored either as it is written or in punycode."""
+    if not domain.isascii() or "xn--" in domain:
+        with suppress(UnicodeError):
+            punycode = domain.encode("idna")
+            return {domain, punycode.decode("ascii"), punycode.decode("idna")}
+    return {domain}

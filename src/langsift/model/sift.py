@@ -1,0 +1,68 @@
+"""The classic cascade. `sql/sift.sql` says which rule fires; this gives each rule's language probabilities."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langsift.arrays import Floats, Ints, coded, numbers
+from langsift.model.evidence import Situations
+from langsift.model.finish import Basis
+from langsift.model.lookups import Kind, Lookups
+from langsift.model.mixes import Mixes
+from langsift.model.rules import Rules
+from langsift.model.weights import Weights
+
+_DEFAULT_BROWSER = 0.6  # the share of English browsers that mean it
+
+
+class Sift:
+    def __init__(self, lookups: Lookups, rules: Rules, mixes: Mixes, weights: Weights) -> None:
+        self._rules = rules
+        self._languages = ["", *lookups.languages]
+        self._mixes = mixes
+        self._weights = weights
+        self._named = np.eye(len(lookups.languages))
+        rules.define("domain_classes", self._domain_classes)
+
+    def probabilities(self, at: Situations) -> tuple[Floats, Ints]:
+        """For each situation, the chance of each language and the basis."""
+        fired = self._rules.run(
+            "sift",
+            situations={
+                "situation_id": np.arange(len(at.domain)),
+                "browser_language": coded(at.browser + 1, self._languages).dictionary_decode(),
+                "domain_id": at.domain,
+                "country_id": at.country,
+                "region_id": at.region,
+            },
+        )["fired_rule"]
+        weights, places, domains = self._weights, self._mixes.place_share, self._mixes.domain_share
+        located = np.where(at.country_by_ip, weights.sift_ip, weights.sift_country)
+        outcomes: dict[str, tuple[Basis, Floats, Ints, float | Floats]] = {
+            "browser": (Basis.BROWSER, self._named, at.browser, weights.sift_browser),
+            "provider": (Basis.PROVIDER, domains, at.domain, weights.sift_provider),
+            "suffix": (Basis.SUFFIX, domains, at.domain, weights.sift_suffix),
+            "region": (Basis.REGION, places, at.region, located),
+            "one_language_country": (Basis.COUNTRY, places, at.country, located),
+            "multilingual_country": (Basis.COUNTRY, places, at.country, 1.0),
+            "weak_suffix": (Basis.SUFFIX, domains, at.domain, weights.sift_weak),
+            "english_browser": (Basis.BROWSER, self._named, at.browser, _DEFAULT_BROWSER),
+        }
+        result = np.tile(self._mixes.prior, (len(at.domain), 1))
+        bases = np.full(len(at.domain), Basis.NONE)
+        for rule, (basis, mixes, ids, reliability) in outcomes.items():
+            rows = np.flatnonzero(numbers(pc.equal(fired, rule)))
+            right = np.broadcast_to(reliability, len(ids))[rows, None]
+            result[rows] = right * mixes[ids[rows]] + (1 - right) * self._mixes.prior
+            bases[rows] = basis
+        return result.astype(np.float32), bases
+
+    def _domain_classes(self) -> pa.Table:
+        return pa.table(
+            {
+                "domain_id": np.arange(len(self._mixes.domain_kind)),
+                "kind": [Kind(kind).name.lower() for kind in self._mixes.domain_kind],
+                "place_id": self._mixes.domain_place,
+                "names_language": self._mixes.domain_language >= 0,
+            }
+        )

@@ -1,0 +1,42 @@
+"""Where each lookup came from, and how old it is."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from langsift.model.tables import Tables
+
+
+@dataclass(frozen=True)
+class Provenance:
+    file: str
+    source: str
+    licence: str
+    made: date
+
+    @property
+    def days_old(self) -> int:
+        return (date.today() - self.made).days
+
+
+def provenance(tables: Tables) -> list[Provenance]:
+    """The shipped lookups, each followed by the user's own file where they have one."""
+    found = []
+    for row in sorted(tables.rows("sources.csv"), key=lambda row: row["file"]):
+        found.append(Provenance(row["file"], row["source"], row["licence"], date.fromisoformat(row["date"])))
+        if tables.is_own(row["file"]):
+            path = tables.path(row["file"])
+            found.append(
+                Provenance(row["file"], str(path), "yours", date.fromtimestamp(path.stat().st_mtime))
+            )
+    return found
+
+
+def stale_ip_table(tables: Tables) -> str | None:
+    table = [lookup for lookup in provenance(tables) if lookup.file == "ip_country.parquet"][-1]
+    return stale_ips("The IP table", table.made)
+
+
+def stale_ips(what: str, made: date) -> str | None:
+    if (date.today() - made).days <= 365:
+        return None
+    return f"{what} dates from {made}, over a year ago. Give a current one with --geoip."

@@ -1,0 +1,60 @@
+"""Counts that add up over batches."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from langsift.arrays import Ints, numbers
+from langsift.errors import InputError
+from langsift.model.lookups import Lookups
+
+_DEFAULT_SHARE, _DEFAULT_ROWS, _DEFAULT_COUNTRIES = 0.9, 50, 3
+
+
+def codes_of(column: pa.DictionaryArray) -> tuple[Ints, list[str | None]]:
+    """A column's values, NULL last, and each row's position among them."""
+    return numbers(column.indices.fill_null(len(column.dictionary))), [*column.dictionary.to_pylist(), None]
+
+
+def count(column: pa.DictionaryArray) -> Counter[str]:
+    """Rows by value, NULL apart."""
+    codes, values = codes_of(column)
+    counts = np.bincount(codes, minlength=len(values)).tolist()
+    return Counter(
+        {value: rows for value, rows in zip(values, counts, strict=True) if rows and value is not None}
+    )
+
+
+def count_pairs(
+    first: pa.DictionaryArray, second: pa.DictionaryArray
+) -> Counter[tuple[str | None, str | None]]:
+    (rows, row_values), (columns, column_values) = codes_of(first), codes_of(second)
+    counts = np.bincount(rows * len(column_values) + columns)
+    cells = (divmod(cell, len(column_values)) for cell in np.flatnonzero(counts).tolist())
+    pairs = ((row_values[row], column_values[column]) for row, column in cells)
+    return Counter(dict(zip(pairs, counts[counts > 0].tolist(), strict=True)))
+
+
+def refuse_crm_default(
+    declared: Iterable[tuple[tuple[str | None, str | None], int]], lookups: Lookups, column: str
+) -> None:
+    """Stops where one declared language fills countries that mainly use others. Pairs are (country, language)."""
+    counts = [(country, language, rows) for (country, language), rows in declared if country and language]
+    totals: Counter[str] = Counter()
+    for country, _, rows in counts:
+        totals[country] += rows
+    swamped: dict[str, list[str]] = {}
+    for country, language, rows in counts:
+        main = lookups.languages[lookups.share[lookups.place_ids[country]].argmax()]
+        if language != main and totals[country] >= _DEFAULT_ROWS and rows > _DEFAULT_SHARE * totals[country]:
+            swamped.setdefault(language, []).append(country)
+    for language, countries in swamped.items():
+        if len(countries) >= _DEFAULT_COUNTRIES:
+            largest = ", ".join(sorted(countries, key=lambda country: -totals[country])[:5])
+            raise InputError(
+                f'"{column}" is {language} for over 90% of customers in {largest}: a CRM default, not a choice?\n'
+                f"Treat it as unset with --declared-default {language}, "
+                "or confirm that it is real with --declared-default none."
+            )
