@@ -1,0 +1,75 @@
+"""Tallies each labelled batch, for the name-frequency table and the report."""
+
+import threading
+
+import numpy as np
+import pyarrow as pa
+
+from langsift.audit.names import FINAL, LABELLINGS, WITHOUT_NAMES, Name, leading_names
+from langsift.audit.tally import Counts, Tally, Vocabulary, sums
+from langsift.model.details import Detail
+from langsift.model.engine import Labelled
+from langsift.model.lookups import Lookups
+from langsift.options import Options
+
+_IDS = 1 << 16  # more than there are language codes of two and three letters
+_NAME_PAIRS = 400_000
+_NAMES = pa.schema(
+    {
+        "language": pa.string(),
+        "labelled_by": pa.string(),
+        "given_name": pa.string(),
+        "customers": pa.int64(),
+        "share": pa.float64(),
+        "lift": pa.float64(),
+    }
+)
+
+
+class Audit:
+    """`add` may be called from several threads at once."""
+
+    def __init__(self, options: Options, lookups: Lookups, detail: Detail) -> None:
+        self.options = options
+        self.lookups = lookups
+        self.reads_names = "name" not in options.ignore
+        self.languages = Vocabulary()
+        self._names = {labelling: Tally(_NAME_PAIRS) for labelling in LABELLINGS}
+        self._named = {labelling: np.zeros(_IDS, np.int64) for labelling in LABELLINGS}
+        self._lock = threading.Lock()
+
+    def add(self, labelled: Labelled) -> None:
+        if not self.reads_names:
+            return
+        details = labelled.details
+        for labelling, labels in (
+            (FINAL, labelled.labels["language"]),
+            (WITHOUT_NAMES, details.language_without_names),
+        ):
+            counts = Counts.of(details.given_name, self.languages.ids(labels))
+            self._names[labelling].add(counts)
+            with self._lock:
+                self._named[labelling] += sums(counts.cell, counts.rows, _IDS)
+
+    def leading_names(self, labelling: str, step: int = 1) -> dict[str, list[Name]]:
+        """By language, largest first."""
+        named, codes = self._named[labelling], self.languages.values
+        names = leading_names(self._names[labelling].counts(), named, step)
+        return {str(codes[at]): names[at] for at in sorted(names, key=lambda at: (-named[at], codes[at]))}
+
+    def names(self) -> pa.Table | None:
+        """The rows of `T_names`."""
+        if not self.reads_names:
+            return None
+        rows = [
+            {"language": language, "labelled_by": labelling, **vars(name)}
+            for labelling in LABELLINGS
+            for language, names in self.leading_names(labelling).items()
+            for name in names
+        ]
+        return pa.Table.from_pylist(rows, _NAMES)
+
+    def top_names(self, count: int) -> dict[str, list[str]]:
+        """By labels made without names, unless only names gave any."""
+        leading = self.leading_names(WITHOUT_NAMES) or self.leading_names(FINAL)
+        return {language: [name.given_name for name in names[:count]] for language, names in leading.items()}
