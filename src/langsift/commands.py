@@ -6,7 +6,7 @@ from typing import Any
 
 from langsift import console
 from langsift.errors import InputError, RefusedError
-from langsift.options import FIELDS, Options, load_options
+from langsift.options import FIELDS, PASSWORD_BLOCKS, Options, load_options
 
 Given = dict[str, Any]
 
@@ -18,27 +18,28 @@ def demo(given: Given) -> None:
 
 
 def run(given: Given) -> None:
-    options = _options(given)
+    options = _settings(given)
     if options.publish and not options.to:
         raise InputError(
             "--publish needs a configured destination: `to` in --config, or LANGSIFT_TO. Or give --to."
         )
     if not options.publish:  # a rerun with the nightly config must touch none of the nightly outputs
         configured = options.to if options.dry_run else None
+        harmless = "to" in given or (options.report or "").lower() == "none"
         options = replace(
             options,
             to=given.get("to", configured),
-            report=options.report if "to" in given else given.get("report"),
+            report=options.report if harmless else given.get("report"),
         )
     if given.get("prefect"):
-        from langsift.orchestration import run_flow
+        from langsift.orchestration.running import run_flow
 
         run_flow(options)
         return
 
     from langsift.job import Job
 
-    with Job(options) as job:
+    with Job(_unlocked(options)) as job:
         job.connect()
         job.label()
         try:
@@ -83,7 +84,7 @@ def fit(given: Given) -> None:
 
 
 def serve(given: Given) -> None:
-    from langsift.orchestration import serve_flow
+    from langsift.orchestration.serving import serve_flow
 
     serve_flow(given["config"], given["cron"], given["timezone"])
 
@@ -103,13 +104,28 @@ def lookups(given: Given) -> None:
     from langsift.model.tables import Tables
     from langsift.provenance import provenance
 
-    for lookup in provenance(Lookups(Tables(_options(given).lookups)).tables):
+    for lookup in provenance(Lookups(Tables(_settings(given).lookups)).tables):
         print(
             f"{lookup.file:<22}{lookup.made}, {lookup.days_old} days old; {lookup.licence}\n    {lookup.source}"
         )
 
 
 def _options(given: Given) -> Options:
+    return _unlocked(_settings(given))
+
+
+def _unlocked(options: Options) -> Options:
+    """Only a password in a Secret block makes a plain command import Prefect."""
+    if not any(getattr(options, side) and getattr(options, block) for side, block in PASSWORD_BLOCKS.items()):
+        return options
+    from langsift.orchestration.passwords import with_passwords
+    from langsift.orchestration.servers import any_server
+
+    with any_server():
+        return with_passwords(options)
+
+
+def _settings(given: Given) -> Options:
     return load_options({name: value for name, value in given.items() if name in FIELDS}, given.get("config"))
 
 

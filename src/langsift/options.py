@@ -14,6 +14,7 @@ SIGNALS = ("name", "email", "ip", "country", "region", "browser")
 METHODS = ("bayes", "sift")
 CHECKS = ("job", "empty", "signals", "changes")
 COMMAND_LINE_ONLY = ("publish", "accept", "force")
+PASSWORD_BLOCKS = {"source": "source_password_block", "to": "to_password_block"}
 _UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "tb": 10**12, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
@@ -48,6 +49,15 @@ def _count(value: object) -> int:
     if not str(value).strip().isdecimal() or int(str(value)) < 1:
         raise ValueError("must be a whole number, 1 or more.")
     return int(str(value))
+
+
+def _delays(value: object) -> tuple[int, ...]:
+    words = _words([str(part) for part in value] if isinstance(value, list | tuple) else str(value))
+    if words == ("none",):
+        return ()
+    if len(words) > 50 or not all(word.isdecimal() for word in words):  # Prefect takes no more
+        raise ValueError("must be up to 50 whole numbers of seconds, such as 60,300, or none.")
+    return tuple(map(int, words))
 
 
 def _size(value: object) -> int:
@@ -93,6 +103,9 @@ class Options:
     sheet: str | None = field(default=None, metadata=_option("source", "NAME", "Excel sheet to read"))
     encoding: str | None = field(
         default=None, metadata=_option("source", "NAME", "encoding of a text file (default: UTF-8)")
+    )
+    source_password_block: str | None = field(
+        default=None, metadata=_option("source", "NAME", "Prefect Secret block with the source's password")
     )
 
     id: tuple[str, ...] = field(
@@ -146,6 +159,9 @@ class Options:
         default="customer_language",
         metadata=_option("output", "NAME", "label table (default: customer_language)"),
     )
+    to_password_block: str | None = field(
+        default=None, metadata=_option("output", "NAME", "Prefect Secret block with DEST's password")
+    )
     keep: tuple[str, ...] = field(
         default=(),
         metadata=_option("output", "COLUMN,…", "source columns to carry into a file, or all", _words),
@@ -187,6 +203,10 @@ class Options:
             "publishing", "X", "share of its values a column may lose (default: 0.5)", _fraction
         ),
     )
+    retry_delays: tuple[int, ...] | None = field(
+        default=None,
+        metadata=_option("publishing", "SECONDS,…", "the flow's wait before each retry, or none", _delays),
+    )
 
     threads: int | None = field(
         default=None, metadata=_option("machine", "N", "(default: the cores this process may use)", _count)
@@ -214,6 +234,9 @@ def load_options(given: Mapping[str, object], config: str | os.PathLike[str] | N
     for layer in layers:
         if "table" in layer or "query" in layer:  # two ways to say one thing, so either replaces both
             merged = {name: value for name, value in merged.items() if name not in ("table", "query")}
+        for side, block in PASSWORD_BLOCKS.items():
+            if side in layer and merged.get(side, layer[side]) != layer[side]:
+                merged.pop(block, None)  # that password is another server's
         merged |= layer
     return Options(**merged)
 
