@@ -1,0 +1,179 @@
+"""Places IP addresses with the user's own MaxMind or DB-IP file.
+
+A whole batch walks the file's search tree at once, and maxminddb decodes each record the first time it is
+met. So opening costs next to nothing, and there is no flattened copy to cache.
+"""
+
+import mmap
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from ipaddress import IPv4Address, IPv6Address
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import maxminddb
+import numpy as np
+import pyarrow as pa
+from maxminddb.reader import Metadata
+
+from langsift.arrays import Ints, distinct, numbers
+from langsift.errors import InputError
+from langsift.model.lookups import Lookups
+from langsift.parsing.ips import Addresses
+from langsift.parsing.tags import name_key
+
+_JUMP_BITS = 18  # a table answers for an address's first bits, which settle most of them
+_PROBED_RECORDS = 5000
+_HASHED_BLOCKS, _BLOCK_BYTES = 256, 2**16
+
+
+class GeoipFile:
+    def __init__(self, path: str, lookups: Lookups) -> None:
+        self._path, self._lookups = path, lookups
+        with self._reading(), Path(path).open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._reader = maxminddb.open_database(path)
+            metadata = self._reader.metadata()
+            self.made = datetime.fromtimestamp(metadata.build_epoch, UTC).date()
+            self._tree = _Tree(content, metadata)
+            has_countries = any(_country(record) for _, record in islice(self._reader, _PROBED_RECORDS))
+        if not has_countries:
+            raise InputError(f"--geoip {path} holds no countries. Give a country or city database.")
+        self.identity = f"{metadata.build_epoch}-{len(content)}-{_checksum(content):08x}"
+
+        # The records met so far, in order of their pointers. The first stands for no record.
+        self._pointers: Ints = np.array([metadata.node_count])
+        self._places: Ints = np.array([0])
+        self._lock = threading.Lock()
+
+    def locate(self, addresses: Addresses) -> Ints:
+        """The place id of each address, or 0."""
+        with self._reading():
+            codes, values = distinct(pa.array(self._tree.pointers(addresses)))
+            pointers = numbers(values)
+            with self._lock:
+                nearest = self._pointers.take(np.searchsorted(self._pointers, pointers), mode="clip")
+                if len(new := np.flatnonzero(nearest != pointers)):
+                    new = new[np.argsort(pointers[new])]
+                    examples = np.empty(len(pointers), np.intp)
+                    examples[codes] = np.arange(len(codes))
+                    self._learn(
+                        pointers[new], addresses.version[examples[new]], addresses.number[examples[new]]
+                    )
+                return self._places[np.searchsorted(self._pointers, pointers)].take(codes)
+
+    def _learn(self, pointers: Ints, versions: Ints, examples: Ints) -> None:
+        """maxminddb finds a record only by address, so each pointer comes with one that leads to it."""
+        places = [
+            self._place(self._reader.get(IPv4Address(number) if version == 4 else IPv6Address(number << 64)))
+            for version, number in zip(versions.tolist(), examples.tolist(), strict=True)
+        ]
+        positions = np.searchsorted(self._pointers, pointers)
+        self._pointers = np.insert(self._pointers, positions, pointers)
+        self._places = np.insert(self._places, positions, places)
+
+    def _place(self, record: Any) -> int:
+        """`EU` and `AP`, which older files give as countries, are in no lookup and so come out as 0."""
+        country, place_ids = _country(record), self._lookups.place_ids
+        if not place_ids.get(country):
+            return 0
+        for spelling in _subdivisions(record):
+            region = place_ids.get(f"{country}-{spelling}")
+            if region := region or self._lookups.region_names.get((name_key(spelling), country)):
+                return region
+        return place_ids[country]
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """maxminddb's own messages quote the address that was looked up."""
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"Cannot read --geoip {self._path}: {error.strerror}.") from None
+        except (maxminddb.InvalidDatabaseError, ValueError, TypeError, AttributeError, OverflowError):
+            raise InputError(
+                f"--geoip {self._path} is not an .mmdb file, or is damaged. Download and unpack it again."
+            ) from None
+
+
+class _Tree:
+    """The binary search tree that opens the file. A value below the node count is a node, and one above it
+    points to a record."""
+
+    def __init__(self, content: mmap.mmap, metadata: Metadata) -> None:
+        self._nodes, self._record_bits = metadata.node_count, metadata.record_size
+        # The 32-bit number that starts at each byte.
+        self._words = np.ndarray(self._nodes * self._record_bits // 4, ">u4", content, strides=(1,))
+        roots: dict[int, Ints] = {metadata.ip_version: np.zeros(1, np.int64)}
+        if metadata.ip_version == 6:  # IPv4 addresses lie under ::/96
+            roots[4] = self._walk(np.zeros(1, np.int64), np.zeros(1, np.uint64), 96)
+        self._jumps = {version: self._jump_table(root) for version, root in roots.items()}
+
+    def pointers(self, addresses: Addresses) -> Ints:
+        """Where each address's record is, or the node count if it has none."""
+        pointers = np.full(len(addresses.version), self._nodes)
+        for version, jumps in self._jumps.items():
+            rows = np.flatnonzero(addresses.version == version)
+            bits = addresses.number[rows] << (32 if version == 4 else 0)
+            starts = jumps.take((bits >> 64 - _JUMP_BITS).view(np.int64))
+            pointers[rows] = self._walk(
+                starts, bits << _JUMP_BITS, (32 if version == 4 else 128) - _JUMP_BITS
+            )
+        if (pointers < self._nodes).any():
+            raise maxminddb.InvalidDatabaseError("The tree is deeper than an address is long.")
+        return pointers
+
+    def _jump_table(self, values: Ints) -> Ints:
+        for _ in range(_JUMP_BITS):
+            values = np.repeat(values, 2)
+            inner = np.flatnonzero(values < self._nodes)
+            values[inner] = self._children(values[inner], inner & 1)
+        return values
+
+    def _walk(self, values: Ints, bits: Ints, steps: int) -> Ints:
+        """Moves `values` down in place, by `bits` from the highest and then by zeros."""
+        rows = np.flatnonzero(values < self._nodes)
+        nodes, bits = values[rows], bits[rows]
+        for _ in range(steps):
+            if not len(rows):
+                break
+            values[rows] = nodes = self._children(nodes, (bits >> 63).view(np.int64))
+            inner = np.flatnonzero(nodes < self._nodes)
+            rows, nodes, bits = rows.take(inner), nodes.take(inner), bits.take(inner) << 1
+        return values
+
+    def _children(self, nodes: Ints, right: Ints) -> Ints:
+        offsets = nodes * (self._record_bits // 4) + right * (self._record_bits // 8)
+        words: Ints = self._words[offsets].astype(np.int64)
+        if self._record_bits == 28:  # a node's middle byte holds the top four bits of both children
+            return np.where(right, words & 0xFFFFFFF, words >> 8 | (words & 0xF0) << 20)
+        return words >> 32 - self._record_bits
+
+
+def _country(record: Any) -> str:
+    """Where the address is used. `registered_country` is only where its owner is."""
+    if not isinstance(record, dict):
+        return ""
+    code = record.get("country_code") or record.get("country")
+    code = code.get("iso_code") if isinstance(code, dict) else code
+    return code.upper() if isinstance(code, str) else ""
+
+
+def _subdivisions(record: dict[str, Any]) -> list[str]:
+    """Codes and names, from the smallest subdivision up. DB-IP gives names alone."""
+    spellings = [record.get("state1")]
+    for subdivision in reversed(record.get("subdivisions", ())):
+        spellings += [subdivision.get("iso_code"), subdivision.get("names", {}).get("en")]
+    return [spelling for spelling in spellings if spelling]
+
+
+def _checksum(content: mmap.mmap) -> int:
+    """Of all of a country file, and of blocks spread over a larger one."""
+    checksum = 0
+    for start in range(0, len(content), max(len(content) // _HASHED_BLOCKS, _BLOCK_BYTES)):
+        checksum = zlib.crc32(content[start : start + _BLOCK_BYTES], checksum)
+    return checksum
