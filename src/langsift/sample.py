@@ -29,7 +29,7 @@ ONLINE_SHOP = {
 
 _BATCH_ROWS = 2**16  # fixed, since a seed's rows depend on it
 _NAME_FROM_ELSEWHERE, _TRAVELLING, _IPV6 = 0.1, 0.05, 0.1
-_COINED_SURNAME = 0.31  # some turn out to be real, which leaves a quarter unseen
+_COINED_SURNAME = 0.45  # many turn out to be real, which leaves a quarter unseen
 _COMPANY = 0.3
 
 _SCRIPTS = {
@@ -114,20 +114,21 @@ class _Names:
             pattern = rf"^\p{{{name}}}{{{2 if code == 'Latn' else 1},}}$"
             script[numbers(pc.match_substring_regex(words, pattern))] = lookups.scripts.index(code)
         own_script = lookups.script_share[2:].argmax(axis=0) + 2
-        self._often_native = lookups.script_share[1] < 0.96
+        self._often_native: Flags = lookups.script_share[1] < 0.96
         native = script[word] == own_script[language]
         share *= native | (script[word] == 1)
         urn = 2 * language + native
         self._given = _Urns(urn, word, share * (given > 0.6))
         self._surnames = _Urns(urn, word, share * (given < 0.4))
-        self._rare_surnames = _Urns(urn, word, np.sqrt(share) * (given < 0.4))
-        self._words = _Words(pc.utf8_capitalize(words), _in_ascii(words))
+        self._rare_surnames = _Urns(urn, word, np.cbrt(share) * (given < 0.4))
+        shown = pc.replace_substring_regex(pc.utf8_capitalize(words), "σ$", "ς")  # the lookups fold case
+        self._words = _Words(shown, _in_ascii(words))
 
     def latin(self, languages: Ints, otherwise: int) -> Ints:
         return np.where(self._is_stocked(2 * languages), 2 * languages, 2 * otherwise)
 
     def can_be_native(self, languages: Ints) -> Flags:
-        return self._is_stocked(2 * languages + 1) & self._often_native[languages]
+        return self._is_stocked(2 * languages + 1) & self._often_native.take(languages)
 
     def given(self, random: Generator, urns: Ints) -> _Words:
         return self._words.take(self._given.draw(random, urns))
@@ -254,7 +255,7 @@ class _Customers:
         middle = pc.if_else(
             self._two_surnames[language[longer]],
             names.surnames(random, urns[longer]).shown,
-            names.given(random, urns[longer]).shown,
+            _joined(pc.utf8_slice_codeunits(names.given(random, urns[longer]).shown, 0, 1), "."),
         )
         given = _replaced(given, longer, _joined(given.filter(longer), middle, between=" "))
         full = _joined(given, surname, between=" ")
