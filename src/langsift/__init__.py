@@ -1,14 +1,16 @@
 """Works out which language to write to each customer in."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from langsift.errors import InputError, LangsiftError
 
 if TYPE_CHECKING:
+    from langsift import spark
     from langsift.frames import label
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "LangsiftError", "__version__", "label"]
+__all__ = ["InputError", "LangsiftError", "__version__", "label", "spark"]
 
 
 def __getattr__(name: str) -> Any:
@@ -17,4 +19,6 @@ def __getattr__(name: str) -> Any:
         from langsift.frames import label
 
         return label
+    if name == "spark":
+        return import_module("langsift.spark")
     raise AttributeError(f"module 'langsift' has no attribute {name!r}")

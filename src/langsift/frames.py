@@ -17,6 +17,7 @@ from langsift.model.engine import Engine
 from langsift.options import FIELDS, Options, load_options
 from langsift.streaming import by_role, in_order
 
+FILE_OPTIONS = ("geoip", "model", "lookups")
 _GROUPS = ("columns", "model", "machine")
 _MODEL_OPTIONS = [name for name, option in FIELDS.items() if option.metadata["group"] == "model"]
 
@@ -59,13 +60,17 @@ def frame_options(keywords: dict[str, Any]) -> Options:
     return machine.sized(replace(load_options(given, keywords.get("config")), truth=None))
 
 
-def label_table(signals: pa.Table, mapping: ColumnMap, options: Options) -> pa.Table:
+def label_schema(engine: Engine) -> pa.Schema:
     """The label columns, with plain text where the engine's are dictionary-encoded."""
-    engine = loaded_engine(options)
-    plain = pa.schema(
+    return pa.schema(
         field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field
         for field in engine.schema
     )
+
+
+def label_table(signals: pa.Table, mapping: ColumnMap, options: Options) -> pa.Table:
+    engine = loaded_engine(options)
+    plain = label_schema(engine)
     batches = signals.to_batches(options.batch_rows)
     if len(batches) > 2 + len(signals) // 10_000:  # each batch has a fixed cost
         batches = signals.combine_chunks().to_batches(options.batch_rows)
@@ -77,15 +82,15 @@ def label_table(signals: pa.Table, mapping: ColumnMap, options: Options) -> pa.T
 
 def loaded_engine(options: Options) -> Engine:
     """Loads each model once, and again if one of its files changes."""
-    paths = [Path(path) for path in (options.geoip, options.model, options.lookups) if path]
-    files = [
-        file
-        for path in paths
-        for file in (sorted(path.iterdir()) if path.is_dir() else [path])
-        if file.exists()
-    ]
+    files = [file for name in FILE_OPTIONS if (path := getattr(options, name)) for file in files_of(path)]
     stamps = tuple((os.path.realpath(file), file.stat().st_mtime_ns, file.stat().st_size) for file in files)
     return _engine(Options(**{name: getattr(options, name) for name in _MODEL_OPTIONS}), stamps)
+
+
+def files_of(path: str) -> list[Path]:
+    """That file, or the files in that folder."""
+    found = sorted(Path(path).iterdir()) if Path(path).is_dir() else [Path(path)]
+    return [file for file in found if file.is_file()]
 
 
 @lru_cache(maxsize=3)
