@@ -107,6 +107,8 @@ class _Names:
         words, languages = table["word"].chunk(0), table["languages"].chunk(0)
         word, language = numbers(languages.value_parent_indices()), numbers(languages.flatten()).astype(int)
         share = np.exp(-COST_UNIT * numbers(table["costs"].chunk(0).flatten()))
+        plain = language < len(lookups.languages)  # the columns after those are for regional varieties
+        word, language, share = word[plain], language[plain], share[plain]
         given = numbers(table["given"])[word] / 255
 
         script = np.zeros(len(words), int)
