@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test lint lookups pins
+.PHONY: setup demo test lint speed lookups pins
 
 setup: $(READY)
 
@@ -23,6 +23,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint sql
+
+speed: $(READY)
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 lookups: $(READY)
 	$(BIN)/python -m builders

@@ -1,0 +1,1 @@
+"""Measures langsift. Nothing here ships in the wheel."""

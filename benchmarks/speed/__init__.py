@@ -1,0 +1,1 @@
+"""Times langsift and three baselines as whole processes, in one run: `python -m benchmarks.speed`."""
