@@ -5,6 +5,7 @@ import langsift.orchestration  # noqa: F401 (turns analytics off before Prefect 
 # isort: split
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
+from prefect.transactions import CommitMode, transaction
 
 from langsift.errors import RefusedError
 from langsift.job import Job
@@ -51,7 +52,8 @@ def report(job: Job) -> None:
 @discreet
 def attempt(options: Options) -> None:
     """The whole job. A stream cannot be resumed, so this is what gets retried."""
-    with Job(with_passwords(options)) as job:
+    # Eager, or a failed report would make Prefect show `publish` as rolled back, which it is not.
+    with transaction(commit_mode=CommitMode.EAGER), Job(with_passwords(options)) as job:
         connect(job)
         label(job)
         try:
