@@ -54,9 +54,10 @@ def _with_report(bench: Bench) -> Measure:
 
 
 def _flow(bench: Bench) -> Measure:
+    run = partial(_run, bench, "--prefect", "--report", "none", rows=_FEW_ROWS)
     if not (bench.scratch / "prefect").exists():  # the very first start also creates Prefect's database
-        _run(bench, "--prefect", rows=_FEW_ROWS)
-    return _run(bench, "--prefect", rows=_FEW_ROWS)
+        run()
+    return run()
 
 
 def _label(bench: Bench, rows: int = FULL_ROWS, calls: int = 1) -> Measure:
