@@ -1,18 +1,19 @@
 """Tallies each labelled batch, for the name-frequency table and the report."""
 
 import threading
+from collections.abc import Collection
 
 import numpy as np
 import pyarrow as pa
 
+from langsift.audit.breakdown import Breakdown
 from langsift.audit.names import FINAL, LABELLINGS, WITHOUT_NAMES, Name, leading_names
-from langsift.audit.tally import Counts, Tally, Vocabulary, sums
+from langsift.audit.tally import IDS, Counts, Tally, Vocabulary, sums
 from langsift.model.details import Detail
 from langsift.model.engine import Labelled
 from langsift.model.lookups import Lookups
 from langsift.options import Options
 
-_IDS = 1 << 16  # more than there are language codes of two and three letters
 _NAME_PAIRS = 400_000
 _NAMES = pa.schema(
     {
@@ -33,28 +34,35 @@ class Audit:
         self.options = options
         self.lookups = lookups
         self.reads_names = "name" not in options.ignore
-        self.languages = Vocabulary()
+        self.languages = Vocabulary(lookups.languages)
+        self.breakdown = Breakdown(lookups, self.languages) if detail == Detail.REPORT else None
+        # By language id, the customers who have a given name.
+        self.named = {labelling: np.zeros(IDS, np.int64) for labelling in LABELLINGS}
         self._names = {labelling: Tally(_NAME_PAIRS) for labelling in LABELLINGS}
-        self._named = {labelling: np.zeros(_IDS, np.int64) for labelling in LABELLINGS}
         self._lock = threading.Lock()
 
     def add(self, labelled: Labelled) -> None:
-        if not self.reads_names:
+        if not (self.reads_names or self.breakdown):
             return
         details = labelled.details
-        for labelling, labels in (
-            (FINAL, labelled.labels["language"]),
-            (WITHOUT_NAMES, details.language_without_names),
-        ):
-            counts = Counts.of(details.given_name, self.languages.ids(labels))
+        labels = {
+            FINAL: self.languages.ids(labelled.labels["language"]),
+            WITHOUT_NAMES: self.languages.ids(details.language_without_names),
+        }
+        for labelling, language in labels.items():
+            counts = Counts.of(details.given_name, language)
             self._names[labelling].add(counts)
             with self._lock:
-                self._named[labelling] += sums(counts.cell, counts.rows, _IDS)
+                self.named[labelling] += sums(counts.cell, counts.rows, IDS)
+        if self.breakdown:
+            self.breakdown.add(labelled, labels)
 
-    def leading_names(self, labelling: str, step: int = 1) -> dict[str, list[Name]]:
+    def leading_names(
+        self, labelling: str, step: int = 1, also: Collection[tuple[int, str]] = ()
+    ) -> dict[str, list[Name]]:
         """By language, largest first."""
-        named, codes = self._named[labelling], self.languages.values
-        names = leading_names(self._names[labelling].counts(), named, step)
+        named, codes = self.named[labelling], self.languages.values
+        names = leading_names(self._names[labelling].counts(), named, step, also)
         return {str(codes[at]): names[at] for at in sorted(names, key=lambda at: (-named[at], codes[at]))}
 
     def names(self) -> pa.Table | None:

@@ -1,13 +1,13 @@
 """Each language's most frequent and most distinctive given names."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, numbers
+from langsift.arrays import Ints
 from langsift.audit.privacy import FLOOR
-from langsift.audit.tally import Counts
+from langsift.audit.tally import Counts, ranks
 
 FINAL, WITHOUT_NAMES = LABELLINGS = ("final", "without_names")
 MOST_FREQUENT, MOST_DISTINCTIVE = 100, 25
@@ -19,38 +19,31 @@ class Name:
     customers: int
     share: float  # of the language's customers who have a given name
     lift: float  # that share, over the name's share of all customers who have one
-    distinctive: int | None  # its rank among the language's most distinctive names, from 0
+    everywhere: int  # customers with the name, whatever their label
 
 
-def leading_names(counts: Counts, named: Ints, step: int = 1) -> dict[int, list[Name]]:
+def leading_names(
+    counts: Counts, named: Ints, step: int = 1, also: Collection[tuple[int, str]] = ()
+) -> dict[int, list[Name]]:
     """By language id, commonest first. Cells are language ids, and `named` is each one's customers.
 
-    Counts are rounded down to `step` before anything is worked out from them.
+    Counts are rounded down to `step` before anything is worked out from them. The (language id, name)
+    pairs in `also` are included whatever their rank.
     """
     everywhere = counts.text_totals() // step * step
     counts = counts.where((counts.rows >= FLOOR) & (counts.cell > 0))
     language, customers, everywhere = counts.cell, counts.rows // step * step, everywhere[counts.text]
-    texts = counts.texts.take(counts.text)
-    alphabet = numbers(pc.rank(texts, tiebreaker="min"))
     share = customers / named[language]
-    lift = share / (everywhere / named.sum())
+    lift = customers * named.sum() / (everywhere * named[language])
     # Lift alone would rank five customers who happen to share a language above five thousand.
     evidence = np.where(lift > 1, customers / (everywhere - customers + FLOOR), 0)
-    frequent = ranks(language, np.lexsort((alphabet, -customers, language)))
-    distinctive = ranks(language, np.lexsort((alphabet, -customers, -evidence, language)))
-    is_distinctive: Flags = (distinctive < MOST_DISTINCTIVE) & (lift > 1)
-    kept = np.flatnonzero((frequent < MOST_FREQUENT) | is_distinctive)
+    frequent = ranks(language, -customers, counts.alphabetical())
+    is_distinctive = (ranks(language, -evidence, frequent) < MOST_DISTINCTIVE) & (lift > 1)
+    kept = np.flatnonzero((frequent < MOST_FREQUENT) | is_distinctive | counts.among(also, language))
     kept = kept[np.argsort(frequent[kept], kind="stable")]
     names: dict[int, list[Name]] = {}
-    for at, text in zip(kept, texts.take(kept).to_pylist(), strict=True):
-        rank = int(distinctive[at]) if is_distinctive[at] else None
-        name = Name(text, int(customers[at]), float(share[at]), float(lift[at]), rank)
-        names.setdefault(int(language[at]), []).append(name)
+    figures = (column[kept].tolist() for column in (customers, share, lift, everywhere))
+    texts = counts.texts.take(counts.text[kept]).to_pylist()
+    for at, *name in zip(language[kept].tolist(), texts, *figures, strict=True):
+        names.setdefault(at, []).append(Name(*name))
     return names
-
-
-def ranks(groups: Ints, order: Ints) -> Ints:
-    """Each entry's position within its group, given an order that sorts by group first."""
-    positions = np.empty(len(order), np.intp)
-    positions[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return positions

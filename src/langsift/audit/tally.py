@@ -1,15 +1,40 @@
 """Counts of (text, cell) pairs over any number of batches, in bounded memory."""
 
 import threading
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, distinct, numbers, offsets_of
+from langsift.arrays import Flags, Floats, Ints, distinct, numbers, offsets_of
 from langsift.tallies import codes_of
 
-_CELL_BITS = 36
+_ID_BITS = 12
+_CELL_BITS = 3 * _ID_BITS
+IDS = 1 << _ID_BITS  # more than there are languages or places
+
+
+def pack(*ids: Ints) -> Ints:
+    """One cell for up to three ids."""
+    cell = np.zeros(len(ids[0]), np.int64)
+    for part in ids:
+        cell = cell << _ID_BITS | part
+    return cell
+
+
+def unpack(cell: Ints, parts: int) -> list[Ints]:
+    return [cell >> _ID_BITS * later & IDS - 1 for later in reversed(range(parts))]
+
+
+def ranks(groups: Ints, *keys: Ints | Floats) -> Ints:
+    """Each entry's position in its group, from 0, by ascending keys with the first key deciding first."""
+    order = np.lexsort((*keys[::-1], groups))
+    positions = np.empty(len(order), np.intp)
+    positions[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return positions
 
 
 @dataclass(frozen=True)
@@ -43,6 +68,21 @@ class Counts:
     def where(self, kept: Flags) -> "Counts":
         return Counts(self.texts, self.text[kept], self.cell[kept], self.rows[kept])
 
+    def alphabetical(self) -> Ints:
+        """Each entry's text as a rank, to break ties alike whichever thread counted first."""
+        return numbers(pc.rank(self.texts.take(self.text), tiebreaker="min")).astype(np.int64)
+
+    def among(self, pairs: Collection[tuple[int, str]], ids: Ints) -> Flags:
+        """Which entries have one of these (id, text) pairs, given each entry's id."""
+        texts = pa.array([text for _, text in pairs], pa.string())
+        positions = numbers(pc.index_in(texts, self.texts).fill_null(-1)).astype(np.int64)
+        return np.isin(self.text * IDS + ids, positions * IDS + [number for number, _ in pairs])
+
+    def entries(self, parts: int) -> Iterator[tuple[Any, ...]]:
+        """The text, the ids in the cell, and the rows."""
+        numbered = (column.tolist() for column in (*unpack(self.cell, parts), self.rows))
+        return zip(self.texts.take(self.text).to_pylist(), *numbered, strict=True)
+
     def text_totals(self) -> Ints:
         return sums(self.text, self.rows, len(self.texts))
 
@@ -56,10 +96,9 @@ def sums(groups: Ints, rows: Ints, size: int = 0) -> Ints:
 
 
 class Tally:
-    """Exact up to `capacity` distinct pairs. Beyond it the rarest are forgotten, so a count may be too low."""
+    """Exact up to `capacity` distinct pairs. Beyond that it forgets the rarest, and never overcounts."""
 
     def __init__(self, capacity: int) -> None:
-        self.is_exact = True
         self._capacity = capacity
         self._lock = threading.Lock()
         nothing = np.zeros(0, np.int64)
@@ -93,7 +132,6 @@ class Tally:
     def _pruned(self, counts: Counts) -> Counts:
         if len(counts) <= self._capacity:
             return counts
-        self.is_exact = False
         rank = len(counts) - self._capacity - 1
         return counts.where(counts.rows > np.partition(counts.rows, rank)[rank]).without_unused_texts()
 
@@ -101,8 +139,8 @@ class Tally:
 class Vocabulary:
     """Numbers a few hundred values, such as languages, alike in every batch. 0 is NULL."""
 
-    def __init__(self) -> None:
-        self._ids: dict[str | None, int] = {None: 0}
+    def __init__(self, known: list[str]) -> None:
+        self._ids = {value: number for number, value in enumerate([None, *known])}
         self._lock = threading.Lock()
 
     @property
