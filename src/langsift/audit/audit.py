@@ -38,7 +38,7 @@ class Audit:
         self.breakdown = Breakdown(lookups, self.languages) if detail == Detail.REPORT else None
         # By language id, the customers who have a given name.
         self.named = {labelling: np.zeros(IDS, np.int64) for labelling in LABELLINGS}
-        self._names = {labelling: Tally(_NAME_PAIRS) for labelling in LABELLINGS}
+        self.names_by_language = {labelling: Tally(_NAME_PAIRS) for labelling in LABELLINGS}
         self._lock = threading.Lock()
 
     def add(self, labelled: Labelled) -> None:
@@ -51,7 +51,7 @@ class Audit:
         }
         for labelling, language in labels.items():
             counts = Counts.of(details.given_name, language)
-            self._names[labelling].add(counts)
+            self.names_by_language[labelling].add(counts)
             with self._lock:
                 self.named[labelling] += sums(counts.cell, counts.rows, IDS)
         if self.breakdown:
@@ -62,7 +62,7 @@ class Audit:
     ) -> dict[str, list[Name]]:
         """By language, largest first."""
         named, codes = self.named[labelling], self.languages.values
-        names = leading_names(self._names[labelling].counts(), named, step, also)
+        names = leading_names(self.names_by_language[labelling].counts(), named, step, also)
         return {str(codes[at]): names[at] for at in sorted(names, key=lambda at: (-named[at], codes[at]))}
 
     def names(self) -> pa.Table | None:

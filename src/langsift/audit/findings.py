@@ -40,7 +40,7 @@ class Findings:
             for country, final, without, by_name, customers in self._breakdown.labels.counts().entries(3)
         ]
         self.has_names = audit.reads_names and not summary.mapping.roles.keys().isdisjoint(NAME_ROLES)
-        self.names_count = audit.options.method == "bayes" and any(group.by_name for group in self._groups)
+        names_decide = audit.options.method == "bayes" and any(group.by_name for group in self._groups)
         self.can_suspect = any(
             group.country and group.without_names and group.by_name for group in self._groups
         )
@@ -50,7 +50,7 @@ class Findings:
 
         # The first labelling is the one that the page opens with.
         labellings = [FINAL]
-        if self.names_count and any(group.without_names for group in self._groups):
+        if names_decide and any(group.without_names for group in self._groups):
             labellings.insert(0, WITHOUT_NAMES)
         suspect = {(found.language, found.country) for found in self._suspects}
         self.profiles = {
@@ -58,7 +58,8 @@ class Findings:
             for labelling in labellings
         }
         self.first_profiles = self.profiles[labellings[0]]
-        self.is_circular = self.names_count and WITHOUT_NAMES not in labellings
+        self.shows_names = any(profile.names for _, profile in self._each_profile())
+        self.is_circular = names_decide and WITHOUT_NAMES not in labellings
 
         sheets = {
             "languages": self._languages(),

@@ -10,7 +10,7 @@ from langsift.audit.audit import Audit
 from langsift.audit.names import Name
 from langsift.audit.privacy import FLOOR, coarse
 from langsift.audit.suspects import Group
-from langsift.audit.tally import Counts, ranks, sums, unpack
+from langsift.audit.tally import Counts, pack, ranks, sums, unpack
 
 _COUNTRIES = 24  # listed for each language, besides its suspect ones
 _NAMES_PER_COUNTRY = 40
@@ -33,7 +33,7 @@ class Profile:
     named: int
     countries: list[Country]
     names: list[Name]
-    homes: dict[str, dict[str, int]]  # by name, then listed country
+    homes: dict[str, dict[str, int]]  # by name, then listed country; "" stands for all the others
     domains: list[tuple[str, int]]
 
     def names_in(self, country: str) -> list[str]:
@@ -63,10 +63,11 @@ def profiles(
     counts = audit.breakdown.names[labelling].counts()
     ids, place = unpack(counts.cell, 2)
     named = sums(ids * len(places) + place, counts.rows, is_listed.size).reshape(is_listed.shape)
-    is_shown = is_listed[ids, place] & (counts.rows >= FLOOR)
+    counts = counts.by(pack(ids, place * is_listed[ids, place]))  # the unlisted join the unknown
+    counts = counts.where((counts.rows >= FLOOR) & (unpack(counts.cell, 2)[0] > 0))
 
-    names = audit.leading_names(labelling, FLOOR, _commonest_by_country(counts.where(is_shown)))
-    homes = _homes(counts.where(is_shown), names, codes, audit.lookups.places)
+    names = audit.leading_names(labelling, FLOOR, _commonest_by_country(counts))
+    homes = _homes(counts, names, codes, audit.lookups.places)
     found = {}
     for language in sorted(customers, key=lambda language: (-customers[language].total(), language)):
         at = codes.index(language)

@@ -41,7 +41,7 @@ function foldLongTables() {
     const button = element("button", { type: "button" });
     const fold = (folded) => {
       for (const row of rest) row.hidden = folded;
-      button.textContent = folded ? `Show all ${rows.length}` : "Show fewer";
+      button.textContent = folded ? `Show ${rest.length} more` : "Show fewer";
       button.onclick = () => fold(!folded);
     };
     fold(true);
@@ -191,10 +191,10 @@ class Explorer {
       const listed = sum(Object.values(homes));
       const left = sum(kept.map(({ code }) => homes[code] ?? 0));
       // The rest are spread too thinly to place. They stay until most customers are taken out.
-      const keepsRest = left || !listed ? 2 * named > this.profile.named : false;
+      const keepsRest = (left || !listed) && 2 * named > this.profile.named;
       const customers = left + (keepsRest ? total - listed : 0);
       const lift = customers / named / (everywhere / data.named);
-      return { name, customers, lift, evidence: customers / (everywhere - total + data.floor) };
+      return { name, customers, lift, evidence: customers / (everywhere - customers + data.floor) };
     });
     return names.filter(({ customers }) => customers).sort((a, b) => b.customers - a.customers);
   }
@@ -208,7 +208,12 @@ class Explorer {
     byId("reset").hidden = left === all;
     const names = this.names(kept);
     drawCloud(byId("cloud"), names.slice(0, CLOUD_NAMES));
-    const distinctive = names.filter(({ lift }) => lift > 1).sort((a, b) => b.evidence - a.evidence);
+    // Chosen as names.py chooses them, so that a handful of customers cannot top the list by chance.
+    const distinctive = names
+      .filter(({ lift }) => lift > 1)
+      .sort((a, b) => b.evidence - a.evidence)
+      .slice(0, RANKED_NAMES)
+      .sort((a, b) => b.lift - a.lift);
     for (const [id, ranked] of Object.entries({ frequent: names, distinctive })) {
       const rows = ranked
         .slice(0, RANKED_NAMES)
