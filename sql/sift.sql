@@ -4,7 +4,7 @@ select
     case
         -- An English browser is often just the default, so it waits until the end.
         when situations.browser_language not in ('', 'en') then 'browser'
-        when domain_classes.kind = 'provider' then 'provider'
+        when domain_classes.kind in ('provider', 'learnt') then 'provider'
         -- A region says more than its own country's suffix, unless the suffix names a language.
         when
             situations.region_id <> 0

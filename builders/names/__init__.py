@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from builders import name_sources
-from builders.names import corpus, grams, mixed, shares, spellings, store
+from builders.names import corpus, grams, mixed, shares, spellings, store, varieties
 from builders.packages import LOOKUPS
 from langsift.model.lookups import Lookups
 from langsift.model.tables import Tables
@@ -19,7 +19,10 @@ def build(
     lookups = Lookups(Tables())
     reader = corpus.WordReader(lookups)
     records = pd.concat([name_sources.records().to_pandas(), corpus.ranked_lists()], ignore_index=True)
-    words = reader.words(records[~records["source"].isin(without)])
+    is_register = records["counted"] & (records["kind"] != "full") & (records["source"] != "faker")
+    words = reader.words(
+        records[~records["source"].isin(without) & ~(is_register & ("registers" in without))]
+    )
     words = corpus.without_people(words, reader, without_people)
     counts = mixed.split_mixed_lists(words, lookups)
     estimates = shares.estimate(counts, lookups)
@@ -29,7 +32,10 @@ def build(
         estimates = spellings.with_other_scripts(
             estimates, name_sources.spellings().to_pandas(), reader, lookups
         )
-    names = spellings.as_typed(shares.combine(estimates), reader)
+    estimates = varieties.with_varieties(counts, estimates, lookups)
+    if "borrowed names" not in without:
+        estimates = varieties.with_borrowed(estimates)
+    names = spellings.as_typed(shares.combine(estimates), reader, "missing accents" not in without)
     store.write(
         folder, names, grams.character_models(names, lookups, flat="n-grams" in without), lookups, reader
     )

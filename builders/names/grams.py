@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from langsift.arrays import offsets_of
 from langsift.model.lookups import Lookups
 from langsift.model.names import COST_UNIT, GRAM_ORDER, Spelling
-from langsift.parsing.text import GAP, Hashes
+from langsift.parsing.text import GAP, Hashes, joined
 
 _RAREST = (0, 1.5, 3, 4, 6)  # by length: lighter n-grams fall back on shorter ones
-_SMOOTHING = 4.0
-_FULL_WEIGHT_FROM = 2e-5  # rarer names count for less: a list's long tail is largely immigrants
+_SMOOTHING = 10.0
+_FULL_WEIGHT_FROM = 5e-6  # rarer names count for less: a list's long tail is largely immigrants
 _LEAST_UNSEEN = 0.08
 _FOREIGN_SCRIPT = 12.0  # the cost of a word in a script that the language does not use
 
@@ -23,16 +22,8 @@ class CharacterModels:
     costs: np.ndarray  # of an n-gram's last letter after its others, for each language
 
 
-def encoded(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The words with a gap around each, and the offsets of those gaps."""
-    text = chr(GAP).join(["", *words, ""])
-    return np.frombuffer(text.encode("utf-16-le"), np.uint16), offsets_of(
-        np.array([len(word) + 1 for word in words])
-    )
-
-
 def log_probabilities(models: CharacterModels, words: list[str]) -> np.ndarray:
-    letters, gaps = encoded(words)
+    letters, gaps = joined(words)
     return (
         Spelling(models.keys, models.costs).log_probabilities(letters, gaps[:-1] + 1, gaps[1:]).astype(float)
     )
@@ -40,13 +31,13 @@ def log_probabilities(models: CharacterModels, words: list[str]) -> np.ndarray:
 
 def character_models(names: pd.DataFrame, lookups: Lookups, flat: bool = False) -> CharacterModels:
     """Witten-Bell smoothing. A language backs off to its own shorter context, bent as all languages bend."""
-    letters, gaps = encoded(names["word"].tolist())
+    letters, gaps = joined(names["word"].tolist())
     hashes = Hashes(letters)
     word = np.repeat(np.arange(len(names)), np.diff(gaps))
     ends = np.arange(2, len(letters) + 1)
-    language = names["language"].map(lookups.language_ids).to_numpy()[word]
+    language = names["language"].map(lookups.name_columns).to_numpy()[word]
     weight = _weights(names)[word]
-    width = len(lookups.languages)
+    width = len(lookups.name_columns)
 
     all_keys, all_costs = [], []
     shorter_keys = shorter = shorter_overall = np.zeros(0)
@@ -108,9 +99,11 @@ def _opening_costs(names: pd.DataFrame, lookups: Lookups) -> pd.DataFrame:
 
     def by_script(values: pd.Series) -> pd.DataFrame:
         sums = values.groupby([names["script"], names["language"]]).sum().unstack(fill_value=0)
-        return sums.reindex(index=lookups.scripts, columns=lookups.languages, fill_value=0)
+        return sums.reindex(index=lookups.scripts, columns=list(lookups.name_columns), fill_value=0)
 
     words = by_script(pd.Series(_weights(names), index=names.index))
     in_script = (words / words.sum()).where(words > 0, 1)
     unseen = (1 - by_script(names["share"])).clip(lower=_LEAST_UNSEEN)
-    return np.log(in_script / unseen) + _FOREIGN_SCRIPT * (lookups.script_share == 0)
+    return np.log(in_script / unseen) + _FOREIGN_SCRIPT * (
+        lookups.script_share[:, lookups.column_language] == 0
+    )

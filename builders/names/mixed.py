@@ -16,7 +16,7 @@ def split_mixed_lists(words: pd.DataFrame, lookups: Lookups) -> pd.DataFrame:
     estimates = shares.estimate(plain, lookups)
     names = shares.combine(estimates)
     models = grams.character_models(names, lookups)
-    known = names.groupby(["word", "language"])["share"].sum()
+    known = names.set_index("word")
 
     parts = [plain]
     for candidates, group in mixed.groupby("language"):
@@ -25,10 +25,14 @@ def split_mixed_lists(words: pd.DataFrame, lookups: Lookups) -> pd.DataFrame:
         columns = [lookups.language_ids[language] for language in languages]
         likelihoods = np.exp(grams.log_probabilities(models, list(distinct))[:, columns])
         for column, language in enumerate(languages):
-            likelihoods[:, column] += known.xs(language, level="language").reindex(distinct, fill_value=0)
+            likelihoods[:, column] += known.loc[known["language"] == language, "share"].reindex(
+                distinct, fill_value=0
+            )
         scores = np.log(likelihoods / likelihoods.max(axis=1, keepdims=True) + 1e-3)
+        # Parents choose a given name in their own language; a surname tells only of ancestors.
+        telling = np.where(group["kind"] == "given", 1, 0.6)[:, None]
         by_record = np.exp(
-            0.8 * pd.DataFrame(scores[codes], columns=languages).groupby(group["record"].to_numpy()).sum()
+            pd.DataFrame(scores[codes] * telling, columns=languages).groupby(group["record"].to_numpy()).sum()
         )
         mix = np.ones(len(languages))
         for _ in range(10):

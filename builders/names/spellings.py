@@ -93,17 +93,20 @@ def with_other_scripts(
     return pd.concat([estimates, derived[estimates.columns]], ignore_index=True)
 
 
-def as_typed(names: pd.DataFrame, reader: WordReader) -> pd.DataFrame:
+def as_typed(names: pd.DataFrame, reader: WordReader, missing_accents: bool = True) -> pd.DataFrame:
     """Moves some of each accented name's share to the spellings that people type instead."""
     accented = names[~names["word"].map(str.isascii)]
     variants = []
-    for rate, respell in ((_WITHOUT_ACCENTS, lambda word, _: reader.plain(word)), (_OTHERWISE, _spelt_out)):
+    plain_rate = _WITHOUT_ACCENTS if missing_accents else 1  # the benchmark's: accents may as well be absent
+    for rate, respell in ((plain_rate, lambda word, _: reader.plain(word)), (_OTHERWISE, _spelt_out)):
         respelt = [
             respell(word, language)
             for word, language in zip(accented["word"], accented["language"], strict=True)
         ]
         moved = accented.assign(share=accented["share"] * rate, given=accented["given"] * rate)
-        variants += [moved.assign(word=respelt), moved.assign(share=-moved["share"], given=-moved["given"])]
+        variants.append(moved.assign(word=respelt))
+        if rate < 1:
+            variants.append(moved.assign(share=-moved["share"], given=-moved["given"]))
     return pd.concat([names, *variants]).groupby(["language", "script", "word"], as_index=False).sum()
 
 

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from builders.names.corpus import WordReader
-from builders.names.grams import CharacterModels, encoded
+from builders.names.grams import CharacterModels
 from langsift.arrays import offsets_of
 from langsift.model.lookups import Lookups
 from langsift.model.names import COST_UNIT
-from langsift.parsing.text import Hashes
+from langsift.parsing.text import keys_of
 
 _RAREST = 2e-7  # rarer than this, a word adds nothing to its spelling
 _COMMON = 4e-5  # commoner than this in some language, a word is looked for inside mailboxes
@@ -22,13 +22,10 @@ def write(
     folder: Path, names: pd.DataFrame, models: CharacterModels, lookups: Lookups, reader: WordReader
 ) -> None:
     names = names[names["share"] >= _RAREST]
-    letters, gaps = encoded(names["word"].tolist())
-    names = names.assign(
-        key=Hashes(letters).keys(gaps[:-1] + 1, gaps[1:]), id=names["language"].map(lookups.language_ids)
-    )
+    names = names.assign(key=keys_of(names["word"].tolist()), id=names["language"].map(lookups.name_columns))
     names = names.sort_values(["key", "id"])
     # Whether a word is a given name is settled mostly by the languages that most customers have.
-    reach = np.sqrt(lookups.world)[names["id"]]
+    reach = np.sqrt(lookups.world)[lookups.column_language][names["id"]]
     words = names.assign(all=names["share"] * reach, given=names["given"] * reach).groupby("key")
     words = words.agg(
         word=("word", "first"),

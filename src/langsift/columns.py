@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from langsift.contracts import LABEL_COLUMNS, ColumnMap
 from langsift.errors import InputError, nearest
-from langsift.options import Options, flag
+from langsift.options import Options, flag, is_ignored
 from langsift.resources import locate
 
 _MEANINGS = {
@@ -48,7 +48,7 @@ class _Alias(NamedTuple):
 def map_columns(source_name: str, columns: Sequence[str], options: Options) -> ColumnMap:
     """Columns that the options name, then those recognised by header."""
     headers = _Headers(source_name, columns)
-    ignored = {role for role in _ROLES if ("name" if role in _NAME_PARTS else role) in options.ignore}
+    ignored = {role for role in _ROLES if is_ignored(role, options)}
     named = {
         role: headers.find(wanted, role)
         for role in _ROLES

@@ -78,7 +78,8 @@ class Evaluation:
         self._skipped = self._unreadable = 0
 
     def add(self, labelled: Labelled) -> None:
-        labels, truth = labelled.labels, labelled.details.truth
+        labels = labelled.labels
+        truth, unreadable = self._engine.truth(labelled.details.columns["truth"])
         known = numbers(truth.is_valid())
         pairs = count_pairs(truth, labels["language"])
         # Calibration is about the best guess, which --min-confidence only hides.
@@ -97,7 +98,7 @@ class Evaluation:
             self.confusion.update({(true, label): rows for (true, label), rows in pairs.items() if true})
             self._calibration.add(numbers(labels["confidence"])[stated], right[stated])
             self._skipped += int((~known).sum())
-            self._unreadable += labelled.details.unreadable_truths
+            self._unreadable += unreadable
             for key, answered, correct in scores:
                 self._answered[key] += int(answered.sum())
                 self._right[key] += int(correct.sum())

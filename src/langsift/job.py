@@ -22,7 +22,7 @@ from langsift.files.atomic import check_target
 from langsift.model.details import Detail
 from langsift.model.engine import Engine
 from langsift.options import Options
-from langsift.provenance import stale_ip_table
+from langsift.provenance import stale_ips
 from langsift.reading import customers
 from langsift.streaming import by_role, in_order, needed_columns, output_batch, output_schema
 from langsift.summary import Summary
@@ -80,8 +80,8 @@ class Job:
         if self.report_path:
             check_target(self.report_path, self.source.files)
         self.engine = Engine(options)
-        if "ip" in self.mapping.roles and not options.geoip:
-            console.note(stale_ip_table(self.engine.lookups.tables))
+        if "ip" in self.mapping.roles:
+            console.note(stale_ips(self.engine.ips_made))
         self.run = Run(str(uuid.uuid4()), self._started[0], self.engine.version, self._identity())
         self._estimate = self.source.estimate_rows()
         self._batches = self.source.read(needed_columns(self.mapping), options.batch_rows or 1)

@@ -222,6 +222,10 @@ class Options:
 FIELDS = {option.name: option for option in fields(Options)}
 
 
+def is_ignored(role: str, options: Options) -> bool:
+    return ("name" if role in ("first_name", "last_name") else role) in options.ignore
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 

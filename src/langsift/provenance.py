@@ -31,12 +31,11 @@ def provenance(tables: Tables) -> list[Provenance]:
     return found
 
 
-def stale_ip_table(tables: Tables) -> str | None:
-    table = [lookup for lookup in provenance(tables) if lookup.file == "ip_country.parquet"][-1]
-    return stale_ips("The IP table", table.made)
+def made(tables: Tables, file: str) -> date:
+    return [lookup.made for lookup in provenance(tables) if lookup.file == file][-1]
 
 
-def stale_ips(what: str, made: date) -> str | None:
-    if (date.today() - made).days <= 365:
+def stale_ips(made_on: date) -> str | None:
+    if (date.today() - made_on).days <= 365:
         return None
-    return f"{what} dates from {made}, over a year ago. Give a current one with --geoip."
+    return f"The IP table dates from {made_on}, over a year ago. Give a current one with --geoip."

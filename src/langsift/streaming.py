@@ -1,7 +1,7 @@
 """Labels a stream of batches on several threads, in order and in flat memory."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -10,14 +10,15 @@ import pyarrow as pa
 
 from langsift.contracts import ColumnMap
 
+Batch = TypeVar("Batch", bound=Sized)
 Result = TypeVar("Result")
 
 
 def in_order(
-    work: Callable[[pa.RecordBatch], Result], batches: Iterable[pa.RecordBatch], threads: int
-) -> Iterator[tuple[pa.RecordBatch, Result]]:
+    work: Callable[[Batch], Result], batches: Iterable[Batch], threads: int
+) -> Iterator[tuple[Batch, Result]]:
     """Each batch that has rows, with its result. Only one batch more than there are threads is read ahead."""
-    pending: deque[tuple[pa.RecordBatch, Future[Result]]] = deque()
+    pending: deque[tuple[Batch, Future[Result]]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:
         for batch in filter(len, batches):

@@ -61,7 +61,9 @@ class Summary:
             Table("Values", ("column", "empty", "unusable"), values),
         ]
         return [
-            table for table in tables + self._changes() if table.rows and run.rows or table.title == "Changes"
+            table
+            for table in tables + self._changes()
+            if (table.rows and run.rows) or table.title == "Changes"
         ]
 
     def _shares(self, counts: list[tuple[str, int]]) -> list[tuple[str, ...]]:

@@ -12,8 +12,8 @@ from langsift.model.weights import Weights
 
 # How often a browser asks first for a language that is not its user's. English is the usual default.
 _ENGLISH_BROWSER, _OTHER_BROWSER, _SECOND_CHOICE = 0.12, 0.0003, 0.3
+_USUAL_FOREIGN_NAMES = 0.25
 _OTHER_SCRIPT = 1e-6  # the chance of a name in a script that the language does not use
-_BORROWING_SPREAD = 0.5  # borrowed names come from small languages more often than their shares suggest
 
 
 def update(belief: Floats, likelihood: Floats) -> Floats:
@@ -64,6 +64,12 @@ class Bayes:
             _ENGLISH_BROWSER if language == "en" else _OTHER_BROWSER for language in lookups.languages
         ]
         self._browser = np.where(self._named, 1, np.array([*mistaken, 1])[:, None]).astype(np.float32)
+        # Newcomers to a country do not take up its languages evenly.
+        self._foreign_names = np.full(lookups.share.shape, weights.borrowed_where_mixed, np.float32)
+        for variety in lookups.varieties:
+            self._foreign_names[variety.country, variety.language] *= (
+                variety.foreign_names / _USUAL_FOREIGN_NAMES
+            )
         self._english = lookups.language_ids["en"]
 
     def beliefs(self, at: Situations) -> Beliefs:
@@ -96,24 +102,24 @@ class Bayes:
         """Ancestry is not language: local languages borrow names, so a foreign name is at home there too."""
         weights = self._weights
         local, shared = self._choices(at)
-        borrowing = (
-            belief
-            * local
-            * np.where(shared, np.float32(weights.borrowed_by_shared), np.float32(weights.borrowed))
+        at_home = belief * local
+        several = local.sum(axis=1, keepdims=True) > 1
+        from_neighbours = at_home * np.where(
+            shared, weights.borrowed_by_shared, weights.borrowed_locally * several
         )
-        kept = belief - borrowing
-        borrowers = normalised(borrowing)
-
-        origins = belief**_BORROWING_SPREAD
-        lent = (1 - weights.borrowed_abroad) * normalised(origins * (local & ~shared))
-        lent += weights.borrowed_abroad * normalised(belief * ~local)
-        lent *= borrowing.sum(axis=1, keepdims=True)
+        from_abroad = (at_home - from_neighbours) * np.where(
+            several, self._foreign_names[at.country], weights.borrowed_abroad
+        )
+        kept = (belief - from_neighbours - from_abroad).astype(np.float32)
+        borrowers = normalised(from_neighbours + from_abroad).astype(np.float32)
+        lent = normalised(np.sqrt(at_home * ~shared)) * from_neighbours.sum(axis=1, keepdims=True)
+        lent += normalised(belief - at_home) * from_abroad.sum(axis=1, keepdims=True)
         # Whatever the name, the best local language gets `bound` times what any foreign one keeps.
         bound = np.where(
             at.country_by_ip, np.float32(weights.bound_by_ip), np.float32(weights.bound_by_country)
         )
         bound *= local.any(axis=1) / np.maximum(borrowers.max(axis=1), 1e-6)
-        return kept, np.maximum(lent, kept * ~local * bound[:, None]), borrowers
+        return kept, np.maximum(lent, kept * ~local * bound[:, None], dtype=np.float32), borrowers
 
     def _choices(self, at: Situations) -> tuple[Flags, Flags]:
         """The languages that a name may choose among, and which of them people of any name prefer.

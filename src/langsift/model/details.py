@@ -9,13 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, as_text, coded, distinct, numbers, offsets_of
-from langsift.model.evidence import CHUNK_ROWS, Evidence
-from langsift.model.lookups import ids_of
+from langsift.arrays import Flags, Ints, coded
+from langsift.model.evidence import Evidence
 from langsift.model.scoring import Scored
-from langsift.model.words import Words
+from langsift.model.words import Words, spelt_out
 from langsift.parsing.tags import base
-from langsift.parsing.text import GAP, fenced
 
 if TYPE_CHECKING:
     from langsift.model.engine import Engine
@@ -41,34 +39,14 @@ class Details:
         labels: pa.RecordBatch,
     ) -> None:
         self._engine = engine
-        self._columns = columns
+        self.columns = columns
         self.evidence = evidence
         self._scored = scored
         self._labels = labels
 
     @cached_property
     def country(self) -> pa.DictionaryArray:
-        country = self.evidence.situations.country.take(self.evidence.situation)
-        return coded(country, self._engine.lookups.places, country > 0)
-
-    @cached_property
-    def truth(self) -> pa.DictionaryArray:
-        """The base language in the truth column."""
-        locales: dict[str, int] = {}
-        ids = self._engine.finder.locale_ids(as_text(self._columns["truth"], "truth"), locales)
-        languages = ids_of([*self._engine.lookups.languages, *map(base, locales)])
-        codes = np.array([*(languages[base(locale)] for locale in locales), 0])
-        return coded(codes[ids], list(languages), ~self._engine.is_unset(locales)[ids])
-
-    @cached_property
-    def unreadable_truths(self) -> int:
-        """Cells of the truth column that hold something, but no language."""
-        cells = pc.utf8_trim_whitespace(as_text(self._columns["truth"], "truth"))
-        return int(
-            np.count_nonzero(
-                (self._engine.finder.locale_ids(cells, {}) < 0) & (numbers(pc.binary_length(cells)) > 0)
-            )
-        )
+        return self._engine.countries(self.evidence)
 
     @cached_property
     def language_without_names(self) -> pa.DictionaryArray:
@@ -121,24 +99,10 @@ class Details:
     @cached_property
     def given_name(self) -> pa.DictionaryArray:
         """Capitalised. From a full name, only a word that the lookups know mainly as a given name."""
-        if not self.evidence.words or not self._columns.keys() & {"first_name", "name"}:
+        if not self.evidence.words or not self.columns.keys() & {"first_name", "name"}:
             return self._nulls()
-        chosen = [(words, self._given_words(words)) for words in self.evidence.words]
-        rows = np.concatenate(
-            [words.row[at] + number * CHUNK_ROWS for number, (words, at) in enumerate(chosen)]
-        )
-        codes, keys = distinct(pa.array(np.concatenate([words.key[at] for words, at in chosen])))
-        # Codes count up in order of first appearance, which is where each name is spelt out, once.
-        is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
-        firsts = np.split(is_first, offsets_of(np.array([len(at) for _, at in chosen]))[1:-1])
-        texts = (
-            fenced(words.letters, words.start[at[first]], words.end[at[first]])[0][1:]
-            for (words, at), first in zip(chosen, firsts, strict=True)
-        )
-        names = pc.split_pattern(
-            pa.array([b"".join(map(bytes, texts)).decode("utf-16-le")]), chr(GAP)
-        ).flatten()
-        names = pc.replace_substring_regex(names[: len(keys)], "σ$", "ς")
+        rows, codes, names = spelt_out(self.evidence.words, self._given_words)
+        names = pc.replace_substring_regex(names, "σ$", "ς")
         by_row = np.full(len(self._labels), -1)
         by_row[rows] = codes
         # Georgian has capitals in Unicode, but names are not written with them.
@@ -149,7 +113,7 @@ class Details:
 
     def _given_words(self, words: Words) -> Ints:
         share = self._engine.names.given_share.take(words.id)
-        if "first_name" in self._columns:  # people do type their surname there
+        if "first_name" in self.columns:  # people do type their surname there
             fits = (words.id < 0) | (share > 1 - _MAINLY)
         else:
             fits = (words.id >= 0) & (share >= _MAINLY)

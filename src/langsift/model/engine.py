@@ -2,28 +2,30 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from langsift.arrays import Flags, as_text
+from langsift.arrays import Flags, as_text, coded, numbers
 from langsift.errors import InputError
 from langsift.model.details import Detail, Details
 from langsift.model.domains import DomainFinder
 from langsift.model.evidence import Evidence, EvidenceFinder
 from langsift.model.finish import Finisher
-from langsift.model.fitted import Fitted, read_model
-from langsift.model.lookups import Lookups
+from langsift.model.fitted import read_model
+from langsift.model.lookups import Lookups, ids_of
 from langsift.model.names import NameModel
 from langsift.model.offer import Offer
 from langsift.model.rules import Rules
 from langsift.model.scoring import Scored, Scorer
 from langsift.model.tables import Tables
-from langsift.model.weights import shipped_weights
+from langsift.model.weights import Weights, shipped_weights
 from langsift.options import Options
 from langsift.parsing.tags import base
+from langsift.provenance import made
 from langsift.resources import locate
 
 _NOT_EVIDENCE = ("truth",)
@@ -39,25 +41,33 @@ class Labelled:
 
 class Engine:
     def __init__(
-        self, options: Options, lookups: Lookups | None = None, fitted: Fitted | None = None
+        self, options: Options, lookups: Lookups | None = None, weights: Weights | None = None
     ) -> None:
         self.options = options
         self.lookups = lookups = lookups or Lookups(Tables(options.lookups))
-        self._fitted = fitted = fitted or (read_model(options.model) if options.model else None)
-        self.weights = fitted.weights if fitted else shipped_weights(lookups.tables)
+        self._fitted = fitted = read_model(options.model) if options.model else None
+        self.weights = weights or replace(
+            shipped_weights(lookups.tables), **(fitted.weights if fitted else {})
+        )
         self._unset = self._declared_default()
-        domains, learnt = fitted.mixes(lookups) if fitted else (lookups.domains, None)
-        self.rules, self.learnt = Rules(), learnt
+        domains, learnt = fitted.learnt_mixes(lookups) if fitted else (lookups.domains, None)
+        self.rules = Rules()
         self.domains = DomainFinder(self.rules, domains)
         geoip = None
         if options.geoip:
             from langsift.model.geoip import GeoipFile
 
             geoip = GeoipFile(options.geoip, lookups)
-        self.finder = EvidenceFinder(lookups, self.rules, self.domains, geoip and geoip.locate)
+        self.ips_made = geoip.made if geoip else made(lookups.tables, "ip_country.parquet")
+        self.finder = EvidenceFinder(lookups, self.rules, geoip and geoip.locate)
         self.version = self._version(geoip.identity if geoip else "")
         offer = Offer(lookups, options.offer) if options.offer else None
-        self.finisher = Finisher(lookups.languages, offer, options.min_confidence, self.version)
+        calibration = (
+            (self.weights.calibration_power, self.weights.calibration_factor)
+            if options.method == "bayes"
+            else (1, 1)
+        )
+        self.finisher = Finisher(lookups.languages, offer, options.min_confidence, self.version, calibration)
         self.scorer = Scorer(lookups, self.rules, self.finisher, self.weights, learnt)
         self.uses_names = options.method == "bayes" and "name" not in options.ignore
         if self.uses_names:
@@ -65,7 +75,10 @@ class Engine:
 
     @cached_property
     def names(self) -> NameModel:
-        return NameModel(self.lookups, self._fitted.names(self.lookups) if self._fitted else None)
+        shipped = NameModel(self.lookups)
+        if not self._fitted or not self._fitted.names:
+            return shipped
+        return shipped.taught(self._fitted.learnt_names(self.lookups), self.weights.name_trust)
 
     @cached_property
     def schema(self) -> pa.Schema:
@@ -84,16 +97,32 @@ class Engine:
             labels, evidence.filled, evidence.unusable, Details(self, columns, evidence, scored, labels)
         )
 
-    def evidence(self, columns: Mapping[str, pa.Array], read_names: bool) -> Evidence:
+    def evidence(
+        self, columns: Mapping[str, pa.Array], read_names: bool, domains: DomainFinder | None = None
+    ) -> Evidence:
         cells = {role: as_text(column, role) for role, column in columns.items() if role not in _NOT_EVIDENCE}
         rows = len(next(iter(columns.values())))
         finder = self.names.finder if read_names else None
-        evidence = self.finder.find(cells, rows, finder, "email" not in self.options.ignore)
+        evidence = self.finder.find(cells, rows, finder, domains or self.domains)
         if evidence.declared is not None:
-            evidence.declared[self.is_unset(evidence.locales)[evidence.declared]] = -1
+            evidence.declared[self._is_unset(evidence.locales)[evidence.declared]] = -1
         return evidence
 
-    def is_unset(self, locales: Iterable[str]) -> Flags:
+    def countries(self, evidence: Evidence) -> pa.DictionaryArray:
+        country = evidence.situations.country.take(evidence.situation)
+        return coded(country, self.lookups.places, country > 0)
+
+    def truth(self, column: pa.Array) -> tuple[pa.DictionaryArray, int]:
+        """Each cell's base language, coded by language id, and how many cells hold something else."""
+        cells = pc.utf8_trim_whitespace(as_text(column, "truth"))
+        locales: dict[str, int] = {}
+        ids = self.finder.locale_ids(cells, locales)
+        languages = ids_of([*self.lookups.languages, *map(base, locales)])
+        codes = np.array([*(languages[base(locale)] for locale in locales), 0])
+        unreadable = np.count_nonzero((ids < 0) & (numbers(pc.binary_length(cells)) > 0))
+        return coded(codes[ids], list(languages), ~self._is_unset(locales)[ids]), int(unreadable)
+
+    def _is_unset(self, locales: Iterable[str]) -> Flags:
         """Which locales are the `--declared-default`, and so no choice; then True, for position -1."""
         return np.array([*(self._unset in (locale, base(locale)) for locale in locales), True])
 

@@ -62,12 +62,9 @@ class Evidence:
 
 
 class EvidenceFinder:
-    def __init__(
-        self, lookups: Lookups, rules: Rules, domains: DomainFinder, geoip: Callable[[Addresses], Ints] | None
-    ) -> None:
+    def __init__(self, lookups: Lookups, rules: Rules, geoip: Callable[[Addresses], Ints] | None) -> None:
         self._lookups = lookups
         self._rules = rules
-        self._domains = domains
         self._geoip = geoip
         self._locale = lru_cache(20_000)(lookups.tags.locale)
         self._accepted = lru_cache(20_000)(lookups.tags.accepted)
@@ -80,17 +77,16 @@ class EvidenceFinder:
     def _locate(self) -> Callable[[Addresses], Ints]:
         return self._geoip or IpTable(self._lookups).locate
 
-    def find(self, cells: Cells, rows: int, finder: WordFinder | None, use_domains: bool) -> Evidence:
-        """Without `finder`, names are not read. Without `use_domains`, an address gives only its mailbox."""
+    def find(self, cells: Cells, rows: int, finder: WordFinder | None, domains: DomainFinder) -> Evidence:
+        """Without `finder`, names are not read."""
         nothing, blank = np.zeros(rows, np.intp), pa.repeat("", rows)
         usable: dict[str, Flags] = {}
         mailboxes, hosts, domain = blank, None, nothing
         if "email" in cells:
             mailboxes, host_names = split_addresses(cells["email"])
-            if use_domains:
-                hosts = self._domains.find(host_names)
-                domain = hosts.domain_id.take(hosts.row_host)
-                usable["email"] = domain != Kind.NONE
+            hosts = domains.find(host_names)
+            domain = hosts.domain_id.take(hosts.row_host)
+            usable["email"] = domain != Kind.NONE
         ip_place = nothing
         if "ip" in cells:
             ip_place = locate_first(cells["ip"], self._locate)

@@ -24,6 +24,7 @@ class Basis(IntEnum):
     NAME = 7
 
 
+_SUREST = 1e-6  # float32 cannot tell probabilities closer to 1 than this apart
 BASES = [basis.name.lower() for basis in Basis]
 
 
@@ -45,12 +46,18 @@ class Guesses:
 
 class Finisher:
     def __init__(
-        self, languages: list[str], offer: Offer | None, min_confidence: float, version: str
+        self,
+        languages: list[str],
+        offer: Offer | None,
+        min_confidence: float,
+        version: str,
+        calibration: tuple[float, float] = (1, 1),
     ) -> None:
         self._languages = languages
         self._offer = offer
         self._min_confidence = min_confidence
         self._version = version
+        self._calibration = calibration
 
     def guess(self, probabilities: Floats) -> Guesses:
         """The two likeliest languages of each row. Rows need not sum to one."""
@@ -72,7 +79,12 @@ class Finisher:
         """`locale` and `declared` index `locales`. A declared language replaces the guess."""
         language_ids = ids_of([*self._languages, *map(base, locales)])
         language, second = guesses.best, guesses.second
-        confidence = np.minimum(_rounded(guesses.confidence), 0.999)  # only the customer's word is certain
+        confidence, second_confidence = guesses.confidence, guesses.second_confidence
+        if self._calibration != (1, 1):
+            confidence = calibrated(confidence, *self._calibration)
+            rest = (1 - confidence) / np.maximum(1 - guesses.confidence, _SUREST)
+            second_confidence = np.minimum(second_confidence * rest, np.minimum(confidence, 1 - confidence))
+        confidence = np.minimum(_rounded(confidence), 0.999)  # only the customer's word is certain
         chosen = np.zeros(len(basis), bool)
         if declared is not None:
             chosen = declared >= 0
@@ -88,13 +100,25 @@ class Finisher:
             "locale": coded(locale, locales, labelled),
             "confidence": pa.array(confidence, mask=~guessed),
             "runner_up": coded(np.maximum(second, 0), self._languages, has_second),
-            "runner_up_confidence": pa.array(_rounded(guesses.second_confidence), mask=~has_second),
+            "runner_up_confidence": pa.array(_rounded(second_confidence), mask=~has_second),
             "basis": coded(basis, BASES),
         }
         if self._offer:
             columns["send_language"] = self._offer.column(guesses.readable, locale, locales, labelled, chosen)
         columns["model_version"] = coded(np.zeros(len(basis), np.int32), [self._version])
         return pa.record_batch(columns)
+
+
+def odds(probability: Floats) -> Floats:
+    probability = np.clip(probability, _SUREST, 1 - _SUREST)
+    ratio: Floats = probability / (1 - probability)
+    return ratio
+
+
+def calibrated(confidence: Floats, power: float, factor: float) -> Floats:
+    corrected = odds(confidence) ** power * factor
+    probability: Floats = corrected / (1 + corrected)
+    return probability
 
 
 def _rounded(probabilities: Floats) -> Floats:

@@ -6,13 +6,14 @@ Id 0 always means "none", so that missing evidence needs no special case.
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from langsift.arrays import Flags, Floats
 from langsift.model.tables import ROLES, Tables
-from langsift.parsing.tags import TagReader, name_key
+from langsift.parsing.tags import TagReader, base, name_key
 
 
 class Kind(IntEnum):
@@ -25,6 +26,7 @@ class Kind(IntEnum):
     PROVIDER = 4
     SUFFIX = 5
     WEAK_SUFFIX = 6
+    LEARNT = 7  # an unlisted domain whose users, by a company's own labels, mostly share a language
 
 
 _KINDS = {
@@ -36,6 +38,15 @@ _KINDS = {
     "strong": Kind.SUFFIX,
     "weak": Kind.WEAK_SUFFIX,
 }
+
+
+class Variety(NamedTuple):
+    """A language's speakers in one country, whose names differ from those of its speakers elsewhere."""
+
+    country: int
+    language: int
+    column: int  # of the name tables
+    foreign_names: float  # the share of them whose names are of neither local language
 
 
 def ids_of(codes: Iterable[str]) -> dict[str, int]:
@@ -62,6 +73,10 @@ class Lookups:
         )
         self.script_share[1] = 1 - self.script_share.sum(axis=0)
         self.script_share[0] = 1
+        # The name tables have a column for each language, then one for each country's variety of one.
+        varieties = self.tables.rows("name_varieties.csv")
+        self.name_columns = ids_of([*self.languages, *(row["variety"] for row in varieties)])
+        self.column_language = np.array([self.language_ids[base(column)] for column in self.name_columns])
 
     def _read_places(self) -> None:
         rows = self.tables.rows("countries.csv") + self.tables.rows("regions.csv")
@@ -84,6 +99,16 @@ class Lookups:
         self.local: Flags = roles != ROLES.index("heritage")
         self.shared: Flags = roles == ROLES.index("shared")
 
+        self.varieties = [
+            Variety(
+                self.place_ids[row["country"]],
+                self.language_ids[row["language"]],
+                self.name_columns[row["variety"]],
+                float(row["foreign_names"]),
+            )
+            for row in self.tables.rows("name_varieties.csv")
+        ]
+
         markets = self.tables.rows("markets.csv")
         world = np.array([float(row["weight"]) for row in markets])
         world = world @ self.share[[self.place_ids[row["place"]] for row in markets]]
@@ -102,6 +127,7 @@ class Lookups:
                 meaning = (kind, row["language"], row["place"]) if kind >= Kind.PROVIDER else (kind, "", "")
                 for spelling in _spellings(row[key]):
                     self.domains[spelling] = classes.setdefault(meaning, len(classes)), key == "domain"
+        self.domain_classes = ["/".join([kind.name.lower(), *rest]) for kind, *rest in classes]
         self.domain_kind = np.array([kind for kind, _, _ in classes])
         self.domain_language = np.array([self.language_ids.get(language, -1) for _, language, _ in classes])
         self.domain_place = np.array([self.place_ids[place] for _, _, place in classes])

@@ -11,6 +11,7 @@ from langsift.model.weights import Weights
 _NEIGHBOURS = 0.04  # of a one-language provider's users, the share who follow its place's mix
 _IP_REGION_NOISE = 0.25  # mobile networks and office VPNs put many addresses in another region
 _LOCAL_SHARE = 0.15  # a language that a company's labels put above this somewhere is local there
+_TELLING_SHARE = 0.6  # an unlisted domain whose users share a language this much can make a label
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,7 @@ class LearntMixes:
     overall: Floats
     places: Floats
     domains: Floats  # the shipped classes, then one for each of the company's own domains
-    domain_parents: Ints  # for each of those classes, the shipped class that it falls back on
-    trust: float  # how many customers the shipped mixes count for
+    parents: Ints  # for each of the company's own domains, the shipped class that it falls back on
 
 
 def normalised(values: Floats) -> Floats:
@@ -31,69 +31,74 @@ def normalised(values: Floats) -> Floats:
 
 class Mixes:
     def __init__(self, lookups: Lookups, weights: Weights, learnt: LearntMixes | None = None) -> None:
-        self._learnt = learnt
-        self.world = normalised((lookups.world + 1e-5) ** weights.prior)
-        self.prior = self._updated(self.world, learnt and learnt.overall)
-        self.place_shared = lookups.shared
-        self.place_share = lookups.share
+        self.prior = normalised((lookups.world + 1e-5) ** weights.prior)
+        if learnt:
+            self.prior = normalised(learnt.overall + weights.prior_trust * self.prior)
+        self._mix_places(lookups, weights, learnt)
+        self._mix_domains(lookups, weights)
+        if learnt:
+            self._add_own_domains(weights, learnt)
 
-        places = learnt and learnt.places
-        self.country = np.stack(  # by column, then by IP
-            [
-                self._updated(self._noisy(lookups.share, noise), places)
-                for noise in (weights.country_noise, weights.ip_noise)
-            ]
+    def _mix_places(self, lookups: Lookups, weights: Weights, learnt: LearntMixes | None) -> None:
+        def mixed(share: Floats, noise: float) -> Floats:
+            mix = self._noisy(share, noise)
+            return normalised(learnt.places + weights.place_trust * mix) if learnt else mix
+
+        # Each is a pair: as a column states it, then as an IP address does.
+        self.country = np.stack(
+            [mixed(lookups.share, weights.country_noise), mixed(lookups.share, weights.ip_noise)]
         )
-        self.country[:, 0] = self.prior
         home = lookups.share[lookups.country_of]
         within = [
             (1 - noise) * lookups.share + noise * home for noise in (weights.region_noise, _IP_REGION_NOISE)
         ]
-        self.region = np.stack(
-            [self._updated(self._noisy(mix, weights.country_noise), places) for mix in within]
-        )
+        self.region = np.stack([mixed(share, weights.country_noise) for share in within])
         self.region_home = self.country[0, lookups.country_of]
-        self.region[:, 0] = self.prior
-        self.place_local = self._local(lookups.local, self.country[0], places)
+        self.region[:, 0] = self.region_home[0]
+        self.place_share = mixed(lookups.share, 0)
+        self.place_shared = lookups.shared
+        self.place_local = (
+            lookups.local | _common(self.country[0], learnt.places) if learnt else lookups.local
+        )
 
-        parents = learnt.domain_parents if learnt else np.arange(len(lookups.domain_kind))
-        self.domain_kind = lookups.domain_kind[parents]
-        self.domain_place = lookups.domain_place[parents]
+    def _mix_domains(self, lookups: Lookups, weights: Weights) -> None:
+        self.domain_kind = lookups.domain_kind
+        self.domain_place = lookups.domain_place
         self.domain_country = lookups.country_of[self.domain_place]
-        self.domain_language = lookups.domain_language[parents]
+        self.domain_language = lookups.domain_language
         named: Flags = self.domain_language[:, None] == np.arange(len(lookups.languages))
         has_language = named.any(axis=1, keepdims=True)
-        around = lookups.share[self.domain_place]
+        around = self.place_share[self.domain_place] * (self.domain_place > 0)[:, None]
         self.domain_share = normalised(np.where(has_language, named + _NEIGHBOURS * around, around))
         noise = np.array(
             [1, 1, 1, 1, weights.provider_noise, weights.suffix_noise, weights.weak_suffix_noise]
         )
         noise = noise[self.domain_kind, None]
-        mix = self._noisy(self.domain_share, noise)
-        mix[self.domain_kind == Kind.GLOBAL] = normalised(
-            self.prior * (1 - lookups.national_mail) ** weights.global_provider
-        )
-        counts = learnt and learnt.domains
-        self.domain = self._updated(mix, counts)
-        self.domain_home = self._noisy(lookups.share[self.domain_country], noise)
-        self.domain_local = np.where(has_language, named, lookups.local[self.domain_place])
+        self.domain = self._noisy(self.domain_share, noise)
+        without_national_mail = (1 - lookups.national_mail) ** weights.global_provider
+        self.domain[self.domain_kind == Kind.GLOBAL] = normalised(self.prior * without_national_mail)
+        self.domain_home = self._noisy(self.place_share[self.domain_country], noise)
+        self.domain_local = np.where(has_language, named, self.place_local[self.domain_place])
         self.domain_shared = lookups.shared[self.domain_place] & ~has_language
-        if learnt:
-            own = np.arange(len(parents)) >= len(lookups.domain_kind)
-            self.domain_kind[own & (self.domain_kind < Kind.PROVIDER)] = Kind.SUFFIX
-            self.domain_local = self._local(self.domain_local, self.domain, counts)
-            self.domain_local[self.domain_kind < Kind.PROVIDER] = False
-            self.domain_share = np.where(own[:, None], self.domain, self.domain_share)
-            self.place_share = self._updated(lookups.share, places)
+
+    def _add_own_domains(self, weights: Weights, learnt: LearntMixes) -> None:
+        shipped = len(self.domain)
+        self.domain[1:] = normalised(learnt.domains[1:shipped] + weights.class_trust * self.domain[1:])
+        classes = np.concatenate([np.arange(shipped), learnt.parents])
+        for name, by_class in list(vars(self).items()):
+            if name.startswith("domain"):
+                setattr(self, name, by_class[classes])
+        own = normalised(learnt.domains[shipped:] + weights.domain_trust * self.domain[shipped:])
+        self.domain[shipped:] = self.domain_share[shipped:] = own
+        telling = (own.max(axis=1) >= _TELLING_SHARE) & learnt.domains[shipped:].any(axis=1)
+        self.domain_kind[shipped:][telling & (self.domain_kind[shipped:] == Kind.UNKNOWN)] = Kind.LEARNT
+        self.domain_local |= (
+            _common(self.domain, learnt.domains) & (self.domain_kind >= Kind.PROVIDER)[:, None]
+        )
 
     def _noisy(self, share: Floats, noise: float | Floats) -> Floats:
-        return normalised((1 - noise) * share + noise * self.prior)
+        return normalised((1 - noise) * share + (noise + 1e-12) * self.prior)  # place 0 gets the prior
 
-    def _updated(self, mix: Floats, counts: Floats | None) -> Floats:
-        if counts is None or self._learnt is None:
-            return mix
-        return normalised(counts + self._learnt.trust * mix)
 
-    @staticmethod
-    def _local(shipped: Flags, mix: Floats, counts: Floats | None) -> Flags:
-        return shipped if counts is None else shipped | (mix >= _LOCAL_SHARE) & (counts >= 5)
+def _common(mix: Floats, counts: Floats) -> Flags:
+    return (mix >= _LOCAL_SHARE) & (counts >= 5)

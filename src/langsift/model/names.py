@@ -5,6 +5,7 @@ times its probability under the language's character model.
 """
 
 import threading
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,24 +13,25 @@ from scipy.sparse import csr_array
 
 from langsift.arrays import Floats, Ints, numbers, offsets_of, spans
 from langsift.model.lookups import Lookups
+from langsift.model.mixes import normalised
 from langsift.model.weights import Weights
 from langsift.model.words import WordFinder, Words
 from langsift.parsing.text import Hashes, KeyIndex, Keys, Letters, fenced
 
 COST_UNIT = 0.125  # the lookups hold -log(probability) in these steps, one byte each
 GRAM_ORDER = 4
-WORD_CAP = 9.0  # no word makes one language more than e**9 times as likely as another
-_MOST_WITNESSES = 4.0  # keeps the sum of capped scores within what float32 can exponentiate
+_ANYBODY = np.float32(0.15)  # the share of any language's names that could as well be anybody's
+_MOST_WITNESSES = 5.0  # keeps the sum of scores within what float32 can exponentiate
 
 
 @dataclass(frozen=True)
 class LearntNames:
-    """A company's own names: each (key, language) adds `share`, and the shipped likelihood keeps `kept`."""
+    """A company's own names: its customers by word and name column, sorted by the word's key."""
 
     keys: Keys
-    languages: Ints
-    shares: Floats
-    kept: Floats
+    columns: Ints
+    counts: Floats
+    totals: Floats  # for each column, all words of its customers, the unlisted rare ones included
 
 
 class Spelling:
@@ -67,8 +69,14 @@ class Spelling:
 
 
 class NameModel:
-    def __init__(self, lookups: Lookups, learnt: LearntNames | None = None) -> None:
-        self._width = len(lookups.languages)
+    _learnt_index: KeyIndex
+    _learnt_scores: Floats
+    _shipped_scores: Floats
+
+    def __init__(self, lookups: Lookups) -> None:
+        self._width = len(lookups.name_columns)
+        self._language_count = len(lookups.languages)
+        self._varieties = lookups.varieties
         words = lookups.tables.parquet("name_words.parquet", ["key", "given", "common", "languages", "costs"])
         keys: Keys = numbers(words["key"])
         self.given_share: Floats = numbers(words["given"]) / np.float32(255)
@@ -76,27 +84,50 @@ class NameModel:
         self._firsts = offsets_of(self._counts)
         self._languages = numbers(words["languages"].chunk(0).flatten())
         self._costs = numbers(words["costs"].chunk(0).flatten())
-        self._learnt = learnt
-        self._learnt_index = learnt and KeyIndex(learnt.keys)
+        self._everyone = np.zeros(self._width, np.float32)
+        self._everyone[: self._language_count] = normalised(np.sqrt(lookups.world + 1e-4))
         self.finder = WordFinder(lookups, KeyIndex(keys), keys[numbers(words["common"])])
 
         grams = lookups.tables.parquet("name_grams.parquet")
         costs = np.frombuffer(grams["costs"].chunk(0).buffers()[1], np.uint8, len(grams) * self._width)
         self._spelling = Spelling(numbers(grams["key"]), costs.reshape(-1, self._width))
 
-        # Known words are scored when first met, so start-up is quick and memory follows the names in use.
-        self._slots = np.full(len(keys), -1, np.int32)
-        self._remembered = np.empty((len(keys), self._width), np.float32)
+        self._learnt: LearntNames | None = None
+        self._forget()
+
+    def taught(self, learnt: LearntNames, trust: float) -> "NameModel":
+        """A model that adds a company's names, with the shipped ones counting for `trust` words a language."""
+        model = copy(self)
+        model._learnt = learnt
+        model._learnt_index = KeyIndex(learnt.keys)
+        listed = np.bincount(learnt.columns, learnt.counts, self._width)
+        model._learnt_scores = np.log(learnt.counts / (learnt.totals + trust)[learnt.columns])
+        model._shipped_scores = np.log(1 - listed / (learnt.totals + trust)).astype(np.float32)
+        model._forget()
+        return model
+
+    def _forget(self) -> None:
+        """Known words are scored when first met, so start-up is quick and memory follows the names in use."""
+        self._slots = np.full(len(self.given_share), -1, np.int32)
+        self._remembered = np.empty((len(self._slots), self._width), np.float32)
         self._used = 0
         self._lock = threading.Lock()
 
-    def log_likelihoods(self, words: Words, weights: Weights) -> Floats:
+    def summed_scores(self, words: Words, weights: Weights) -> Floats:
         """A row for each customer: the weighted sum of their words' scores."""
         strength = self.strengths(words, weights)
         known, unseen = np.flatnonzero(words.id >= 0), np.flatnonzero(words.id < 0)
-        total = _sums(words, known, strength, self._slots_of(words, known), self._remembered)
-        total += _sums(words, unseen, strength, np.arange(len(unseen)), self.scores(words, unseen))
+        total = word_sums(words, known, strength, self._slots_of(words, known), self._remembered)
+        total += word_sums(words, unseen, strength, np.arange(len(unseen)), self.scores(words, unseen))
         return total
+
+    def likelihoods(self, sums: Floats, countries: Ints) -> Floats:
+        """From summed scores to a column for each language, in its variety where a row's country has one."""
+        for country, language, variety, _ in self._varieties:
+            rows = np.flatnonzero(countries == country)
+            sums[rows, language] = sums[rows, variety]
+        likelihoods: Floats = np.exp(sums, out=sums)[:, : self._language_count]
+        return likelihoods
 
     def strengths(self, words: Words, weights: Weights) -> Floats:
         """Each word's exponent: by what kind of word it is, damped by how many the row has."""
@@ -120,7 +151,7 @@ class NameModel:
         return strengths
 
     def scores(self, words: Words, which: Ints) -> Floats:
-        """The log-likelihood of each of those words in each language, less that in its best one."""
+        """The log-likelihood of each of those words in each language, up to a constant for each word."""
         scores = self._spelling.log_probabilities(words.letters, words.start[which], words.end[which])
         ids = words.id[which]
         if len(known := np.flatnonzero(ids >= 0)):
@@ -128,16 +159,18 @@ class NameModel:
             entries = spans(self._firsts[ids[known]], counts)
             cells = np.repeat(known, counts), self._languages[entries]
             scores[cells] = np.logaddexp(scores[cells], self._costs[entries] * np.float32(-COST_UNIT))
-        if self._learnt and self._learnt_index:
-            scores += np.log(self._learnt.kept)
+        if self._learnt:
+            scores += self._shipped_scores
             firsts = self._learnt_index.find(words.key[which])
             hits = np.flatnonzero(firsts >= 0)
             counts = np.searchsorted(self._learnt.keys, words.key[which[hits]], side="right") - firsts[hits]
             entries = spans(firsts[hits], counts)
-            cells = np.repeat(hits, counts), self._learnt.languages[entries]
-            scores[cells] = np.logaddexp(scores[cells], np.log(self._learnt.shares[entries]))
+            cells = np.repeat(hits, counts), self._learnt.columns[entries]
+            scores[cells] = np.logaddexp(scores[cells], self._learnt_scores[entries])
         scores -= np.take_along_axis(scores, scores.argmax(axis=1)[:, None], axis=1)
-        return np.maximum(scores, -WORD_CAP, out=scores)
+        likelihoods = np.exp(np.maximum(scores, -20, out=scores), out=scores)
+        likelihoods += _ANYBODY * np.einsum("wl,l->w", likelihoods, self._everyone)[:, None]
+        return np.log(likelihoods, out=likelihoods)
 
     def _slots_of(self, words: Words, known: Ints) -> Ints:
         ids = words.id[known]
@@ -152,7 +185,7 @@ class NameModel:
         return self._slots.take(ids)
 
 
-def _sums(words: Words, which: Ints, strengths: Floats, slots: Ints, scores: Floats) -> Floats:
+def word_sums(words: Words, which: Ints, strengths: Floats, slots: Ints, scores: Floats) -> Floats:
     bounds = offsets_of(np.bincount(words.row[which], minlength=words.rows))
     sums: Floats = csr_array((strengths[which], slots, bounds), shape=(words.rows, len(scores))) @ scores
     return sums

@@ -21,17 +21,20 @@ class Rules:
     def __init__(self) -> None:
         self._database = duckdb.connect(config=_SETTINGS)
         self._lookups: dict[str, Callable[[], pa.Table]] = {}
+        self._loaded: set[str] = set()
         self._lock = threading.Lock()
 
     def define(self, name: str, make: Callable[[], pa.Table]) -> None:
         """Adds a lookup, which is loaded when a step first names it."""
-        self._lookups[name] = make
+        self._lookups.setdefault(name, make)
 
     def run(self, step: str, **inputs: Mapping[str, object] | pa.Table) -> pa.Table:
         query = sql(step)
         with self._lock:
-            for name in [name for name in self._lookups if f" {name}" in query]:
-                self._database.from_arrow(self._lookups.pop(name)()).create(name)
+            for name in self._lookups.keys() - self._loaded:
+                if f" {name}" in query:
+                    self._database.from_arrow(self._lookups[name]()).create(name)
+                    self._loaded.add(name)
             cursor = self._database.cursor()
         with cursor:
             for name, columns in inputs.items():

@@ -8,15 +8,13 @@ import numpy as np
 from langsift.arrays import Floats, Ints
 from langsift.model.bayes import Bayes, Beliefs
 from langsift.model.evidence import CHUNK_ROWS, Evidence
-from langsift.model.finish import Basis, Finisher, Guesses
+from langsift.model.finish import Basis, Finisher, Guesses, odds
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.mixes import LearntMixes, Mixes
 from langsift.model.names import NameModel
 from langsift.model.rules import Rules
 from langsift.model.sift import Sift
 from langsift.model.weights import Weights
-
-_SUREST = 1e-6  # float32 cannot tell probabilities closer to 1 than this apart
 
 
 @dataclass(frozen=True)
@@ -40,12 +38,6 @@ class Scored:
             None,
             self.expected,
         )
-
-
-def odds(probability: Floats) -> Floats:
-    probability = np.clip(probability, _SUREST, 1 - _SUREST)
-    ratio: Floats = probability / (1 - probability)
-    return ratio
 
 
 class Scorer:
@@ -91,8 +83,9 @@ class Scorer:
 
     def name_likelihoods(self, evidence: Evidence, names: NameModel) -> Iterator[tuple[slice, Floats]]:
         for number, words in enumerate(evidence.words):
-            scores = names.log_likelihoods(words, self._weights)
-            yield slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS), np.exp(scores, out=scores)
+            rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
+            countries = evidence.situations.country.take(evidence.situation[rows])
+            yield rows, names.likelihoods(names.summed_scores(words, self._weights), countries)
 
     def locales(self, evidence: Evidence, scored: Scored) -> Ints:
         """The form of each entry's language: by its browser, else its region, its country or its domain."""
@@ -124,7 +117,10 @@ class Scorer:
         kind = self.mixes.domain_kind[at.domain]
         return {
             "browser": (at.browser >= 0) * Basis.BROWSER,
-            "email": np.select([kind == Kind.PROVIDER, kind > Kind.PROVIDER], [Basis.PROVIDER, Basis.SUFFIX]),
+            "email": np.select(
+                [np.isin(kind, (Kind.PROVIDER, Kind.LEARNT)), kind > Kind.PROVIDER],
+                [Basis.PROVIDER, Basis.SUFFIX],
+            ),
             "country": (at.country > 0) * Basis.COUNTRY,
             "region": (at.region > 0) * Basis.REGION,
             "name": at.has_name * Basis.NAME,

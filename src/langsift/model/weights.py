@@ -1,4 +1,4 @@
-"""The model's fitted scalars. `lookups/weights.csv` holds their values and the range each may take."""
+"""The model's fitted scalars. `lookups/weights.csv` holds their values, and their ranges when fitted."""
 
 from dataclasses import dataclass
 
@@ -33,13 +33,23 @@ class Weights:
     unseen_mailbox: float
     unseen_part: float
     damping: float
-    # The share of a local language's speakers who carry names of another; of those, the foreign share.
-    borrowed: float
+    # The share of a local language's speakers who carry the names of another local one, or foreign ones.
+    borrowed_locally: float
     borrowed_by_shared: float
     borrowed_abroad: float
+    borrowed_where_mixed: float
     # The odds that a foreign name's bearer prefers the local language. Above 1, no name overturns a place.
     bound_by_ip: float
     bound_by_country: float
+    # Set by `fit` alone. How many of a company's labelled customers (or their words) the shipped model
+    # counts for, and a last correction of the confidence: its odds to a power, times a factor.
+    prior_trust: float
+    place_trust: float
+    class_trust: float
+    domain_trust: float
+    name_trust: float
+    calibration_power: float
+    calibration_factor: float
     # How often each rule of `sift` is right about the mix that it applies.
     sift_browser: float
     sift_provider: float
@@ -47,6 +57,12 @@ class Weights:
     sift_weak: float
     sift_ip: float
     sift_country: float
+
+
+NAME_WEIGHTS = (
+    *("given_name", "surname", "unseen_name", "damping", "name_trust"),
+    *("mailbox", "mailbox_part", "unseen_mailbox", "unseen_part"),
+)
 
 
 def shipped_weights(tables: Tables) -> Weights:

@@ -1,15 +1,25 @@
 """Finds the words of each customer's name and mailbox, and which of them the lookups know."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, numbers
+from langsift.arrays import Flags, Ints, distinct, numbers, offsets_of
 from langsift.model.lookups import Lookups
-from langsift.parsing.text import GAP, Hashes, KeyIndex, Keys, Letters, code_points, composed, word_bounds
+from langsift.parsing.text import (
+    GAP,
+    Hashes,
+    KeyIndex,
+    Keys,
+    Letters,
+    code_points,
+    composed,
+    fenced,
+    word_bounds,
+)
 
 LONGEST_CELL = 120  # characters of a name or mailbox that are read
 _UNSPACED = ("Hani", "Kana", "Hang")  # one letter is a word, and names are written solid
@@ -172,6 +182,25 @@ class WordFinder:
             scripts, found.row, np.where(np.minimum(first, last) > 1, np.maximum(first, last), np.uint8(1))
         )
         return scripts
+
+
+def spelt_out(chunks: Sequence[Words], choose: Callable[[Words], Ints]) -> tuple[Ints, Ints, pa.StringArray]:
+    """The chosen words of a batch: each one's row, its position among the distinct ones, and their text."""
+    chosen = [(words, choose(words)) for words in chunks]
+    first_rows = offsets_of(np.array([words.rows for words in chunks]))
+    rows = np.concatenate(
+        [words.row[at] + first for (words, at), first in zip(chosen, first_rows, strict=False)]
+    )
+    codes, keys = distinct(pa.array(np.concatenate([words.key[at] for words, at in chosen])))
+    # Codes count up in order of first appearance, which is where each word is spelt out, once.
+    is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
+    firsts = np.split(is_first, offsets_of(np.array([len(at) for _, at in chosen]))[1:-1])
+    texts = (
+        fenced(words.letters, words.start[at[first]], words.end[at[first]])[0][1:]
+        for (words, at), first in zip(chosen, firsts, strict=True)
+    )
+    text = b"".join(map(bytes, texts)).decode("utf-16-le")
+    return rows, codes, pc.split_pattern(pa.array([text]), chr(GAP)).flatten()[: len(keys)]
 
 
 def _clipped(cells: pa.StringArray) -> pa.StringArray:

@@ -4,6 +4,7 @@ Any stretch has a 64-bit key that takes constant time. Whole words, the parts of
 character n-grams are all looked up by such keys.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -45,10 +46,6 @@ def word_bounds(letters: Letters) -> tuple[Ints, Ints]:
     return edges[0::2].copy(), edges[1::2].copy()
 
 
-def spelt(letters: Letters, starts: Ints, ends: Ints) -> list[str]:
-    return [letters[start:end].tobytes().decode("utf-16-le") for start, end in zip(starts, ends, strict=True)]
-
-
 def fenced(letters: Letters, starts: Ints, ends: Ints) -> tuple[Letters, Ints]:
     """The stretches as a text of their own, with a gap around each, and the offsets of those gaps."""
     lengths = ends - starts + 1
@@ -57,6 +54,20 @@ def fenced(letters: Letters, starts: Ints, ends: Ints) -> tuple[Letters, Ints]:
     text[1:] = letters.take(spans(starts, lengths))
     text[gaps] = GAP
     return text, gaps
+
+
+def keys_of(words: Sequence[str]) -> Keys:
+    """The keys of words that are already in lower case."""
+    letters, gaps = joined(words)
+    return Hashes(letters).keys(gaps[:-1] + 1, gaps[1:])
+
+
+def joined(words: Sequence[str]) -> tuple[Letters, Ints]:
+    """What `fenced` gives, from strings."""
+    text = chr(GAP).join(["", *words, ""])
+    return np.frombuffer(text.encode("utf-16-le"), np.uint16), offsets_of(
+        np.array([len(word) + 1 for word in words], int)
+    )
 
 
 class Hashes:

@@ -1,0 +1,1 @@
+"""Accuracy and calibration on labelled people: `python -m benchmarks.accuracy FOLDER`."""

@@ -1,0 +1,110 @@
+"""Reads a company's customers once: counts for learning, by fold, and a random sample for tuning."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langsift.arrays import Ints, as_text, coded, distinct_rows, numbers
+from langsift.model.engine import Engine
+from langsift.model.words import Words, spelt_out
+from langsift.tallies import count, count_pairs
+
+FOLDS = 4
+SAMPLE_ROWS = 12_000
+_MERGE_EVERY = 8  # batches
+
+
+@dataclass
+class Counted:
+    """Each table has the columns `item`, `language` (an id), `fold` and `customers`."""
+
+    tables: dict[str, list[pa.Table]] = field(default_factory=dict)
+    sample: pa.Table | None = None  # the role columns as text, with `language`, `fold` and `priority`
+    labelled: Counter[tuple[str | None, str | None]] = field(default_factory=Counter)  # by country, language
+    others: Counter[str] = field(default_factory=Counter)  # customers with no known language, by country
+    rows: int = 0
+    unreadable: int = 0  # truth cells that name none of the model's languages
+
+    def add(self, other: "Counted") -> None:
+        for name, parts in other.tables.items():
+            mine = self.tables.setdefault(name, [])
+            mine += parts
+            if len(mine) > _MERGE_EVERY:
+                self.tables[name] = [self.table(name)]
+        if samples := [sample for sample in (self.sample, other.sample) if sample is not None]:
+            self.sample = _first(pa.concat_tables(samples))
+        self.labelled += other.labelled
+        self.others += other.others
+        self.rows += other.rows
+        self.unreadable += other.unreadable
+
+    def table(self, name: str) -> pa.Table:
+        merged = pa.concat_tables(self.tables[name]).group_by(["item", "language", "fold"], use_threads=False)
+        return merged.aggregate([("customers", "sum")]).rename_columns({"customers_sum": "customers"})
+
+
+def count_batch(engine: Engine, columns: dict[str, pa.Array], seed: int) -> Counted:
+    lookups = engine.lookups
+    truth, unreadable = engine.truth(columns["truth"])
+    language = numbers(truth.indices.fill_null(-1))
+    known = (language >= 0) & (language < len(lookups.languages))
+    counted = Counted(
+        rows=len(known), unreadable=unreadable + int((language >= len(lookups.languages)).sum())
+    )
+    if not known.all():
+        places = {
+            role: column.filter(~known)
+            for role, column in columns.items()
+            if role in ("truth", "ip", "country", "region")
+        }
+        counted.others = count(engine.countries(engine.evidence(places, read_names=False)))
+    if not known.any():
+        return counted
+
+    columns = {role: as_text(column.filter(known), role) for role, column in columns.items()}
+    evidence, language = engine.evidence(columns, engine.uses_names), language[known]
+    counted.labelled = count_pairs(engine.countries(evidence), truth.filter(known))
+    random = np.random.default_rng(seed)
+    fold = random.integers(FOLDS, size=len(language))
+    at, everyone = evidence.situations.pick(evidence.situation), np.arange(len(language))
+
+    def tally(name: str, rows: Ints, codes: Ints, items: Iterable[str] | pa.Array) -> None:
+        cell, examples = distinct_rows([codes, language[rows], fold[rows]])
+        table = {
+            "item": coded(codes[examples], items).dictionary_decode(),
+            "language": language[rows[examples]],
+            "fold": fold[rows[examples]],
+            "customers": np.bincount(cell, minlength=len(examples)),
+        }
+        counted.tables.setdefault(name, []).append(pa.table(table))
+
+    tally("places", everyone, at.country, lookups.places)
+    tally("places", everyone[at.region > 0], at.region[at.region > 0], lookups.places)
+    if evidence.hosts:
+        tally("classes", everyone, at.domain, lookups.domain_classes)
+        domains = engine.domains.registered(evidence.hosts)
+        rows = np.flatnonzero(numbers(domains.is_valid()))
+        tally("domains", rows, numbers(domains.indices.take(rows)), domains.dictionary)
+    if evidence.words:
+        rows, codes, words = spelt_out(evidence.words, _name_words)
+        once = distinct_rows([rows, codes])[1]  # a word twice in one name is still one customer
+        tally("names", rows[once], codes[once], words)
+
+    # Two folds' rows come first, so that a large base is tuned with two models rather than four.
+    priority = fold % 2 + random.random(len(fold))
+    counted.sample = _first(pa.table({**columns, "language": language, "fold": fold, "priority": priority}))
+    return counted
+
+
+def _name_words(words: Words) -> Ints:
+    """Those of the name or, in a row with none, the mailbox's."""
+    named = np.bincount(words.row[~words.in_mailbox], minlength=words.rows) > 0
+    return np.flatnonzero(~words.in_mailbox | ~named[words.row])
+
+
+def _first(sample: pa.Table) -> pa.Table:
+    return sample.take(pc.bottom_k_unstable(sample["priority"], SAMPLE_ROWS))
