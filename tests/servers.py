@@ -49,37 +49,45 @@ class Server:
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="langsift-server-"))
         self.data = self.folder / "data"
-        self.process = None
+        self.process = self._disk = None
         atexit.register(self.stop)
-        self._unprivileged = []
+        unprivileged = []
         if os.geteuid() == 0:  # neither server will run as root
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
-            self._unprivileged = [f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
+            unprivileged = [f"--reuid={nobody.pw_uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
         # The server also ends with this process, however that ends.
-        self._prefix = ["setpriv", *self._unprivileged, "--pdeathsig=QUIT"] if shutil.which("setpriv") else []
+        self._prefix = ["setpriv", *unprivileged, "--pdeathsig=QUIT"] if shutil.which("setpriv") else []
         subprocess.run(self._prefix + self.initialise(), check=True, capture_output=True, cwd=self.folder)
-        command = self._prefix + self.serve()
         if disk_megabytes:
-            command = self._on_small_disk(disk_megabytes) + command
-        with (self.folder / "log").open("wb") as log:
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, cwd=self.folder)
-        wait_until(self._is_ready)
+            self._move_to_small_disk(disk_megabytes)
+        self.start()
         self.prepare()
 
-    def _on_small_disk(self, megabytes):
-        unshare = ["unshare", "--mount"] + (
-            [] if self._unprivileged else ["--map-current-user", "--keep-caps"]
-        )
-        if not shutil.which("unshare") or subprocess.run([*unshare, "true"], capture_output=True).returncode:
-            pytest.skip("A full disk needs a private mount (unshare --mount), which this user may not make.")
+    def start(self):
+        with (self.folder / "log").open("ab") as log:
+            self.process = subprocess.Popen(
+                self._prefix + self.serve(), stdout=log, stderr=log, cwd=self.folder
+            )
+        wait_until(self._is_ready)
+
+    def _move_to_small_disk(self, megabytes):
+        as_root = os.geteuid() == 0
+        unshare = ["unshare", "--mount", *([] if as_root else ["--map-current-user", "--keep-caps"])]
         mount = f"mount -t tmpfs -o size={megabytes}m small data"
-        script = f'mv data seed && mkdir data && {mount} && cp -a seed/. data && exec "$@"'
-        return [*unshare, "sh", "-c", script, "sh"]
+        # The disk outlives a crash of the server, and goes when `cat` loses its input.
+        script = f"mv data seed && mkdir data && {mount} && cp -a seed/. data && echo ready && exec cat"
+        if shutil.which("unshare"):
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            self._disk = subprocess.Popen([*unshare, "sh", "-c", script], cwd=self.folder, **pipes)
+        if not self._disk or not self._disk.stdout.readline():
+            pytest.skip("A full disk needs a private mount (unshare --mount), which this user may not make.")
+        user = [] if as_root else ["--user", "--preserve-credentials"]
+        self._prefix = ["nsenter", f"--target={self._disk.pid}", "--mount", *user, *self._prefix]
 
     def fill_disk(self, spare_bytes: int) -> Path:
         """Returns the file to delete for the space to come back."""
-        filler = Path(f"/proc/{self.process.pid}/root{self.data}/filler")
+        filler = Path(f"/proc/{self._disk.pid}/root{self.data}/filler")
         with filler.open("wb") as file:
             os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(filler.parent).free - spare_bytes)
         return filler
@@ -96,6 +104,8 @@ class Server:
         if self.process and self.process.poll() is None:
             self.process.send_signal(self.stop_signal)
             self.process.wait()
+        if self._disk and self._disk.poll() is None:
+            self._disk.communicate()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def admin(self, *statements: str, database: str | None = None) -> list[tuple]:

@@ -10,7 +10,7 @@ _SCHEME = re.compile(r"\s*(?:jdbc:)?([a-z][\w+.-]+)://", re.IGNORECASE)
 _AFTER_USER = re.compile(r":/{1,2}[^:/\[]*:(?:(.*)@|(?!\d*(?:[/?,;]|$))(.+))", re.DOTALL)
 # To the end, for the same reason.
 _IN_PARAMETER = re.compile(
-    r"(?:^|[?&;\s])[\w.-]*(?:pass|pwd|secret|token|key|credential|odbc_connect)[\w.-]*\s*=(.*)",
+    r"(?:[?&;][\w.-]*(?:pass|pwd|secret|token|key|credential|odbc_connect)[\w.-]*|password|pwd)\s*=(.*)",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -15,6 +15,7 @@ import pyarrow as pa
 from langsift.contracts import Changes
 from langsift.databases.addresses import masked, scrubbed
 from langsift.databases.columns import Column
+from langsift.databases.rows import Batches
 from langsift.errors import InputError, LangsiftError, PassingError, RefusedError
 from langsift.options import Options
 
@@ -118,6 +119,10 @@ class Database(ABC):
     def _diagnose(self, error: Exception) -> Fault | None:
         """What a driver's error means. Its own words may be used only where they never quote a value."""
 
+    def _quoted(self, words: object) -> str:
+        """A driver's words about logging in, which may echo any part of the address."""
+        return scrubbed(first_line(words), self._address)
+
     @contextmanager
     def explained(self, doing: str) -> Iterator[None]:
         """Replaces any other error by one of ours, which has no link to the original."""
@@ -127,8 +132,7 @@ class Database(ABC):
             raise
         except Exception as error:
             kind, reason = self._diagnose(error) or diagnose_locally(error)
-            reason = scrubbed(reason, self._address).rstrip(".")
-            explanation = kind(f"Cannot {doing} {self.name}: {reason}.")
+            explanation = kind(f"Cannot {doing} {self.name}: {reason.rstrip('.')}.")
             try:
                 raise explanation.with_traceback(error.__traceback__) from None
             finally:
@@ -177,7 +181,7 @@ class Database(ABC):
         return columns
 
     @abstractmethod
-    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
         """Every row, in the columns' types, without holding more than a batch."""
 
     def estimate_rows(self, table: Table) -> int | None:

@@ -1,5 +1,6 @@
 """The checks that can refuse a publication. Each returns its reason, or None to let it pass."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping
 
@@ -25,17 +26,30 @@ def owning_job(job: dict[str, str], owner: Mapping[str, str] | None, options: Op
 def different_job(job: Mapping[str, str], owner: Mapping[str, str] | None) -> str | None:
     if owner is None:
         return None
+    now, before = _settings(job), _settings(owner)
     differences = [
-        "its query differs"
-        if part == "query"
-        else f"{part} {job.get(part) or '(none)'} instead of {owner.get(part) or '(none)'}"
-        for part in dict.fromkeys([*job, *owner])
-        if job.get(part, "") != owner.get(part, "")
+        "the query differs"
+        if name == "query"
+        else f"{name} is {now.get(name, 'unset')}, not {before.get(name, 'unset')}"
+        for name in now | before
+        if now.get(name) != before.get(name)
     ]
     if not differences:
         return None
     hint = " To update only some customers, add --keep-missing." if job["query"] != owner.get("query") else ""
     return f"This is not the job that owns the table: {'; '.join(differences)}.{hint}"
+
+
+def _settings(job: Mapping[str, str]) -> dict[str, str]:
+    """A job's parts, with those that are JSON objects of options taken apart."""
+    settings: dict[str, str] = {}
+    for part, text in job.items():
+        if part in ("columns", "options") and text.startswith("{"):
+            chosen = {name: value for name, value in json.loads(text).items() if value}
+            settings |= {flag(name): json.dumps(value, ensure_ascii=False) for name, value in chosen.items()}
+        elif text:
+            settings[part] = text
+    return settings
 
 
 def empty_extract(run: Run) -> str | None:

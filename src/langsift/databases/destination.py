@@ -34,6 +34,7 @@ class DatabaseDestination(Destination):
         if options.keep or mapping.kept:
             raise InputError("--keep is for files. In a database, join the label table to the customers.")
         self._options = options
+        self._source = source
         self._read_key = source_key(source, mapping, schema)
         self._offers = layout.SEND_LANGUAGE.name in schema.names
         self._staged_names = [*mapping.key, *(name for name in LABEL_COLUMNS if name in schema.names)]
@@ -85,10 +86,11 @@ class DatabaseDestination(Destination):
 
     def _fetch(self, columns: list[Column]) -> None:
         if self._old_key and self._table.owner is not None:
-            for batch in self._database.stream(self._table.labels, columns, BATCH_ROWS):
-                if self._stop.is_set():
-                    return
-                self._published.write(batch)
+            with closing(self._database.stream(self._table.labels, columns, BATCH_ROWS)) as batches:
+                for batch in batches:
+                    if self._stop.is_set():
+                        return
+                    self._published.write(batch)
 
     def _overtaken(self) -> PassingError:
         return PassingError(f"Another run is publishing to {self.name}. Try again when it has finished.")
@@ -114,7 +116,9 @@ class DatabaseDestination(Destination):
                 if other_job and not self._is_waived("job"):
                     raise checks.refusal(self.name, {"job": other_job}, None) from None
                 raise
-            self._changes, self._differences = self._comparison.compare()
+            changes, self._differences = self._comparison.compare()
+            self._refuse_keys("a duplicate", self._comparison.repeated_rows(changes))
+            self._changes = changes
             found = {
                 "job": other_job,
                 "empty": checks.empty_extract(run),
@@ -136,17 +140,15 @@ class DatabaseDestination(Destination):
         return checks.owning_job(history.stored_job(run), self._table.owner, self._options)
 
     def _settle_key(self) -> None:
-        """Choose the key's stored types, and make sure that it tells all the staged rows apart."""
+        """Choose the key's stored types, in which both sides are then compared."""
         comparison, parts = self._comparison, len(self._read_key)
-        names = ", ".join(column.name for column in self._read_key)
-        renamed = [column.name for column in self._old_key] != [column.name for column in self._read_key]
+        renamed = _names(self._old_key) != _names(self._read_key)
         if self._table.columns and (not self._old_key or (renamed and not self._table.latest)):
             raise InputError(
-                f"The key of {self.name} is ({', '.join(column.name for column in self._table.key)}), not "
-                f"({names}). Drop that table, or choose another with --to-table."
+                f"The key of {self.name} is ({_names(self._table.key)}), not "
+                f"({_names(self._read_key)}). Drop that table, or choose another with --to-table."
             )
-        if keyless := comparison.keyless_rows(parts):
-            raise self._bad_key(f"The key ({names}) is NULL in {keyless:,} of {self._staged.rows:,} rows.")
+        self._refuse_keys("NULL", comparison.keyless_rows(parts))
         for part, read in enumerate(self._read_key):
             column = old = self._old_key[part] if self._old_key else None
             if column is None or self._staged.rows:  # an empty extract's types may be mere guesses
@@ -155,16 +157,14 @@ class DatabaseDestination(Destination):
                 column = key_type(self._database, read, old, parts, longest, partial(comparison.fits, part))
             self._key.append(replace(column, name=read.name))
         comparison.align(self._key)
-        if repeated := comparison.repeated_rows():
-            raise self._bad_key(
-                f"The key ({names}) is a duplicate in {repeated:,} of {self._staged.rows:,} rows."
-            )
 
-    def _bad_key(self, reason: str) -> Refusal:
-        return Refusal(
-            f"Nothing was published to {self.name}.\n"
-            f"{reason} Choose a unique key with --id, or leave those rows out with --query."
-        )
+    def _refuse_keys(self, problem: str, rows: int) -> None:
+        if rows:
+            raise Refusal(
+                f"Nothing was published to {self.name}.\n"
+                f"The key ({_names(self._read_key)}) is {problem} in {rows:,} of {self._staged.rows:,} rows. "
+                "Choose a unique key with --id, or leave those rows out with --query."
+            )
 
     def publish(self, run: Run) -> None:
         if not self._checked:
@@ -173,6 +173,7 @@ class DatabaseDestination(Destination):
         with database.explained(_DOING):
             database.expect(self._published.rows + self._differences["added"])
             if not database.transactional_ddl:
+                self._claim_publication()  # so that a run that has been overtaken alters nothing
                 table.prepare(self._old_key, self._key, self._offers)
             database.begin()
             number = self._claim_publication()
@@ -234,13 +235,17 @@ class DatabaseDestination(Destination):
         """On a new connection, since the failure may have been the loss of the old one."""
         database, table = self._database, self._table
         database.scratch = None
+        if database.path in self._source.files:
+            self._source.close()  # in SQLite, a read left half done would block the commit
         with closing(database), database.explained(_DOING):
             database.begin()
-            if not database.existing(table.runs):
-                for statement in table.creation(None):
-                    database.execute(statement)
+            table.prepare_runs()
             database.insert(table.runs, self._run_row(run, failure))
             database.commit()
+
+
+def _names(key: list[Column]) -> str:
+    return ", ".join(column.name for column in key)
 
 
 def _name_rows(names: pa.Table) -> pa.RecordBatchReader:
@@ -259,4 +264,5 @@ def creation_script(options: Options, source: Source, mapping: ColumnMap, schema
     with closing(open_database(address, Access.READ, options)) as database, database.explained("describe"):
         key = [database.stored_key(column, 0, len(read)) for column in read]
         offers = layout.SEND_LANGUAGE.name in schema.names
-        return "".join(f"{line};\n" for line in LabelTable(database, options.to_table).creation(key, offers))
+        tables = LabelTable(database, options.to_table).creation(key, offers)
+    return "\n".join("".join(f"{statement};\n" for statement in table) for table in tables.values())

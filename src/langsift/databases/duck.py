@@ -1,7 +1,6 @@
 """DuckDB files, read and written as Arrow."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
@@ -14,6 +13,7 @@ from langsift.databases import base
 from langsift.databases.base import Access, Fault, Relation, Table
 from langsift.databases.columns import Column, schema_of
 from langsift.databases.embedded import FileDatabase
+from langsift.databases.rows import Batches
 from langsift.errors import InputError, LangsiftError
 from langsift.options import Options
 
@@ -111,7 +111,7 @@ class DuckDB(FileDatabase):
             columns.append(replace(column, family=self.family))
         return columns
 
-    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
         schema = schema_of(columns)
         values = ", ".join(
             self.quote(field.name) + ("::varchar" if field.type == pa.string() else "") for field in schema

@@ -1,7 +1,7 @@
 """Any other database that SQLAlchemy has a dialect for. It assumes only transactions and plain SQL."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime
@@ -17,7 +17,7 @@ from langsift.databases import base
 from langsift.databases.base import Access, Fault, Parameters, Query, Relation, Table
 from langsift.databases.columns import TEXT, UTC_TIME, Column, decimal
 from langsift.databases.registry import url_of
-from langsift.databases.rows import fetched_batches, tuples
+from langsift.databases.rows import Batches, fetched_batches, tuples
 from langsift.errors import InputError, LangsiftError, PassingError
 from langsift.options import Options
 
@@ -101,7 +101,7 @@ class Generic(base.Database):
         if self._connection is None:
             if any(words in text for words in _LOGIN_WORDS):
                 return InputError, "the user or password is wrong."
-            return PassingError, base.first_line(error.orig)  # no row has been read yet
+            return PassingError, self._quoted(error.orig)  # no row has been read yet
         if error.connection_invalidated or isinstance(error, exc.InterfaceError):
             return base.DROPPED
         if isinstance(error, exc.IntegrityError):
@@ -116,8 +116,8 @@ class Generic(base.Database):
         )
 
     def quote(self, name: str) -> str:
-        quoted = self._dialect.identifier_preparer.quote(name)
-        return quoted.replace("%%", "%") if "%%" not in name else quoted  # `execute` formats nothing
+        # SQLAlchemy doubles % for drivers that format a statement, which `execute` never asks of them.
+        return self._dialect.identifier_preparer.quote(name).replace("%%", "%")
 
     def sql_for(self, relation: Relation) -> str:
         if isinstance(relation, Table) and relation.schema:
@@ -177,7 +177,7 @@ class Generic(base.Database):
             return Column(name)
         return replace(column, native=type.compile(self._dialect), family=self.family)
 
-    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
         names = [column.name for column in columns]
         with closing(self._rows(relation, names)) as result:
             positions = list(map(list(result.keys()).index, names)) if isinstance(relation, Query) else None

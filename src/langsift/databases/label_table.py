@@ -67,26 +67,34 @@ class LabelTable:
             "It was left alone. Choose another name with --to-table."
         )
 
-    def creation(self, key: list[Column] | None, offers: bool = False) -> list[str]:
-        """Statements for the tables that are missing. Without a key, for the runs table only."""
-        tables = [(self.runs, layout.RUNS, ["run_id"], layout.RUNS_COMMENT)]
-        if key:
-            labels = key + layout.label_columns(offers)
-            tables.insert(0, (self.labels, labels, [column.name for column in key], layout.LABELS_COMMENT))
-            tables.append((self.names, layout.NAMES, [], layout.NAMES_COMMENT))
-        database = self._database
-        return [
-            statement
-            for table, columns, primary, comment in tables
-            if table not in self._present
-            for statement in database.creation(table, list(map(database.stored, columns)), primary, comment)
-        ]
+    def creation(self, key: list[Column], offers: bool) -> dict[Table, list[str]]:
+        """The statements that create each table."""
+
+        def statements(table: Table, columns: list[Column], primary: list[str], comment: str) -> list[str]:
+            return self._database.creation(table, list(map(self._database.stored, columns)), primary, comment)
+
+        labels = key + layout.label_columns(offers)
+        return {
+            self.labels: statements(
+                self.labels, labels, [column.name for column in key], layout.LABELS_COMMENT
+            ),
+            self.runs: statements(self.runs, layout.RUNS, ["run_id"], layout.RUNS_COMMENT),
+            self.names: statements(self.names, layout.NAMES, [], layout.NAMES_COMMENT),
+        }
+
+    def prepare_runs(self) -> None:
+        if not self._database.existing(self.runs):  # a refused run may have made it since `inspect`
+            for statement in self.creation([], offers=False)[self.runs]:
+                self._database.execute(statement)
 
     def prepare(self, before: list[Column], key: list[Column], offers: bool) -> None:
         """Create what is missing, and migrate the label table from the key `before` to `key`."""
         database = self._database
-        for statement in self.creation(key, offers):
-            database.execute(statement)
+        self.prepare_runs()
+        for table, statements in self.creation(key, offers).items():
+            if table != self.runs and table not in self._present:
+                for statement in statements:
+                    database.execute(statement)
         for old, new in zip(before, key, strict=False):
             if old.name != new.name:
                 database.rename_column(self.labels, old.name, new.name)

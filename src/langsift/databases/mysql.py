@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from langsift.databases import base
 from langsift.databases.base import Access, Fault, Query, Relation, Table
 from langsift.databases.columns import MAX_DIGITS, Column, decimal
 from langsift.databases.registry import url_of
-from langsift.databases.rows import as_csv, fetched_batches, tuples, without_zones
+from langsift.databases.rows import Batches, as_csv, fetched_batches, tuples, without_zones
 from langsift.errors import InputError, LangsiftError, PassingError
 
 _INTEGERS = {
@@ -138,7 +138,7 @@ class MySQL(base.Database):
         if "No space left" in words:
             return base.DISK_FULL
         if code in _QUOTABLE:
-            return _QUOTABLE[code], words
+            return _QUOTABLE[code], words if self._connection else self._quoted(words)
         return _FAULTS.get(code, (LangsiftError, f"the server gave error {code}."))
 
     def tables(self, schema: str | None) -> list[Table]:
@@ -175,7 +175,7 @@ class MySQL(base.Database):
             columns = [Column(c.name, kind="uuid", native="uuid") if c.name in uuids else c for c in columns]
         return [replace(column, family=self.family) for column in columns]
 
-    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
         names = [column.name for column in columns]
         cursor = self.connection.cursor(SSCursor)
         if isinstance(relation, Query):  # as it stands, since MariaDB drops the ORDER BY of a subquery
@@ -224,8 +224,9 @@ class MySQL(base.Database):
                 else self.stored(replace(plain, length=length, native=""))
             )
         # The source's own collation lets a join to it use the index.
+        spellings = [collation, collation.partition("_")[2]]  # MariaDB lists its newer ones without a charset
         if not self.execute(
-            "select 1 from information_schema.collations where collation_name = %s", [collation]
+            "select 1 from information_schema.collations where collation_name in %s", [spellings]
         ):
             collation = "utf8mb4_nopad_bin" if self._is_mariadb else "utf8mb4_0900_bin"
         type = "char" if column.native.startswith("char(") and length <= _USUAL_KEY_LENGTH else "varchar"

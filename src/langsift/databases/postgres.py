@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -21,7 +21,7 @@ from langsift.databases import base
 from langsift.databases.base import Access, Fault, Relation, Table
 from langsift.databases.columns import TEXT, UTC_TIME, Column, decimal, schema_of
 from langsift.databases.registry import url_of
-from langsift.databases.rows import as_csv, fetched_batches, regrouped
+from langsift.databases.rows import Batches, as_csv, fetched_batches, regrouped
 from langsift.errors import InputError, LangsiftError, PassingError
 
 _ARROW_TYPES = {
@@ -109,9 +109,9 @@ class Postgres(base.Database):
             return None
         state = error.sqlstate or ""
         if not state:
-            return _connection_fault(error)
+            return _connection_fault(error, self._quoted)
         words = error.diag.message_primary if isinstance(error, psycopg.Error) else None
-        words = base.first_line(words or str(error).partition("ERROR:")[2])
+        words = base.first_line(words or re.split("ERROR:|FATAL:|$", str(error), maxsplit=1)[1])
         if state == "0A000" and "alter type" in words:
             return InputError, f"its key must be widened, but PostgreSQL {words}. Drop that, and run again."
         for code in (state, state[:2]):
@@ -164,7 +164,7 @@ class Postgres(base.Database):
             )
         return columns
 
-    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
         query = f"select {', '.join(map(self._selected, columns))} from {self.sql_for(relation)}"
         schema = schema_of(columns)
         try:
@@ -176,11 +176,14 @@ class Postgres(base.Database):
                 for batch in fetched_batches(rows.execute(query).fetchmany, travelling, batch_rows):
                     yield batch.cast(schema)
             return
+        if self.access is not Access.WRITE:
+            self.close()  # its idle transaction would keep a lock on the table until the run ends
         with reader, reader.cursor() as cursor:
-            cursor.executescript("begin read only")
+            cursor.executescript(f"begin read only; set local lock_timeout = '{base.BLOCKED_SECONDS}s'")
             cursor.executescript("set local synchronize_seqscans = off")  # else a scan may start mid-table
             cursor.adbc_statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": 4 * _BYTES_AT_ONCE})
-            batches = cursor.execute(query).fetch_record_batch()
+            # `fetch_record_batch` unwraps this reader, and with that loses the SQLSTATE of a late error.
+            batches = cursor.execute(query)._results.reader
             try:
                 yield from regrouped(
                     (b.rename_columns(schema.names).cast(schema) for b in batches), batch_rows
@@ -273,15 +276,15 @@ class Postgres(base.Database):
         self.execute(f"analyze {name}")  # autovacuum never does, and the join's plan depends on its size
 
 
-def _connection_fault(error: Exception) -> Fault | None:
+def _connection_fault(error: Exception, quoted: Callable[[str], str]) -> Fault | None:
     text = base.first_line(error)
     for words, fault in _CONNECTION_FAULTS.items():
         if words in text:
             return fault
     if isinstance(error, psycopg.Error) and _MISTAKES_IN_SETUP.search(text):
-        return InputError, text.rpartition("failed: ")[2].removeprefix("FATAL: ")
+        return InputError, quoted(text.rpartition("failed: ")[2].removeprefix("FATAL: "))
     if "FATAL: " in text and isinstance(error, psycopg.Error):
-        return PassingError, text.partition("FATAL: ")[2]
+        return PassingError, quoted(text.partition("FATAL: ")[2])
     if isinstance(error, psycopg.OperationalError) and "connection failed" in text:
         return base.NO_ANSWER
     return base.DROPPED if isinstance(error, psycopg.OperationalError | adbc_driver_manager.Error) else None

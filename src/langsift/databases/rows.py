@@ -1,6 +1,6 @@
 """Converts between Arrow batches and what drivers take and give: tuples and CSV."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from decimal import Decimal
 from operator import itemgetter
 from typing import Any
@@ -10,6 +10,7 @@ from pyarrow import csv
 
 from langsift.databases.columns import TEXT, Column, schema_of
 
+Batches = Generator[pa.RecordBatch, None, None]  # closing one releases its cursor
 TUPLES_AT_ONCE = 10_000  # Python's objects take ten times the room of Arrow's
 
 
@@ -59,14 +60,21 @@ def without_zones(batch: pa.RecordBatch) -> pa.RecordBatch:
     return batch.cast(pa.schema(fields))
 
 
+def time_texts(times: pa.Array) -> pa.Array:
+    """Formats each distinct time once, as that is slow and most rows share one."""
+    coded = times.dictionary_encode()
+    return coded.dictionary.cast(TEXT).take(coded.indices)
+
+
 def as_csv(batch: pa.RecordBatch, hex_prefix: str = "") -> pa.Buffer:
     """Text is always quoted, NULL is an empty field, and bytes are hexadecimal."""
-    arrays = [
-        pa.array([hex_prefix + value.hex() for value in array.to_pylist()], TEXT)
-        if pa.types.is_binary(array.type)
-        else array
-        for array in batch.columns
-    ]
+
+    def spelt(array: pa.Array) -> pa.Array:
+        if pa.types.is_binary(array.type):
+            return pa.array([hex_prefix + value.hex() for value in array.to_pylist()], TEXT)
+        return time_texts(array) if pa.types.is_timestamp(array.type) else array
+
+    arrays = list(map(spelt, batch.columns))
     sink = pa.BufferOutputStream()
     csv.write_csv(pa.record_batch(arrays, batch.schema.names), sink, csv.WriteOptions(include_header=False))
     return sink.getvalue()

@@ -2,8 +2,8 @@
 
 import re
 import socket
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
 
 import pyarrow as pa
 
@@ -13,7 +13,8 @@ from langsift.databases.base import Access, Query, Relation, Table, parse_table
 from langsift.databases.columns import TEXT, Column, schema_of
 from langsift.databases.layout import companions
 from langsift.databases.registry import file_of, open_database
-from langsift.errors import InputError, nearest
+from langsift.databases.rows import Batches
+from langsift.errors import InputError, LangsiftError, nearest
 from langsift.options import Options
 
 TABLE_MARK = " table "  # in an identity, between the database and the table
@@ -32,6 +33,7 @@ class DatabaseSource(Source):
         shared = path and options.to and not options.dry_run and file_of(options.to) == path
         self._options = options
         self._database = database = open_database(address, Access.SHARE if shared else Access.READ, options)
+        self._streams = ExitStack()
         self.files = [path] if path else []
         try:
             with database.explained("read"):
@@ -85,15 +87,18 @@ class DatabaseSource(Source):
         packed = [position for position, column in enumerate(chosen) if self._holds_packed_ips(column)]
         schema = schema_of([Column(c.name) if at in packed else c for at, c in enumerate(chosen)])
 
-        def batches() -> Iterator[pa.RecordBatch]:
-            with self._database.explained("read"):
-                for batch in self._database.stream(self._relation, chosen, batch_rows):
+        def batches() -> Batches:
+            with (
+                self._database.explained("read"),
+                closing(self._database.stream(self._relation, chosen, batch_rows)) as rows,
+            ):
+                for batch in rows:
                     for position in packed:
                         addresses = pa.array(map(_unpacked, batch[position].to_pylist()), TEXT)
                         batch = batch.set_column(position, schema.field(position), addresses)
                     yield batch
 
-        return pa.RecordBatchReader.from_batches(schema, batches())
+        return pa.RecordBatchReader.from_batches(schema, self._streams.enter_context(closing(batches())))
 
     def _holds_packed_ips(self, column: Column) -> bool:
         """Sixteen bytes may as well be a UUID, so only the column's role can tell."""
@@ -107,6 +112,8 @@ class DatabaseSource(Source):
             return self._database.estimate_rows(self._relation) if isinstance(self._relation, Table) else None
 
     def close(self) -> None:
+        with suppress(LangsiftError):  # the connection may be broken already
+            self._streams.close()
         self._database.close()
 
 

@@ -1,7 +1,8 @@
 """SQLite files, through Python's own driver."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -11,7 +12,7 @@ from langsift.databases import base
 from langsift.databases.base import Access, Fault, Query, Relation, Table
 from langsift.databases.columns import TEXT, Column
 from langsift.databases.embedded import FileDatabase
-from langsift.databases.rows import fetched_batches, tuples, without_zones
+from langsift.databases.rows import Batches, fetched_batches, time_texts, tuples, without_zones
 from langsift.errors import InputError
 
 # By a word in a declared type, in the order SQLite tries them.
@@ -87,10 +88,10 @@ class SQLite(FileDatabase):
             refined.append(replace(column, type=type) if found else column)
         return refined
 
-    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Iterator[pa.RecordBatch]:
+    def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
         names = self.quote_all(column.name for column in columns)
-        cursor = self.connection.execute(f"select {names} from {self.sql_for(relation)}")
-        return fetched_batches(cursor.fetchmany, columns, batch_rows)
+        with closing(self.connection.execute(f"select {names} from {self.sql_for(relation)}")) as cursor:
+            yield from fetched_batches(cursor.fetchmany, columns, batch_rows)
 
     def primary_key(self, table: Table) -> list[str]:
         rows = self.execute("select name from pragma_table_info(?) where pk order by pk", [table.name])
@@ -120,9 +121,9 @@ class SQLite(FileDatabase):
         names = rows.schema.names
         marks = ", ".join("?" * len(names))
         statement = f"insert into {self.sql_for(table)} ({self.quote_all(names)}) values ({marks})"
-        stored = pa.schema([(f.name, TEXT if pa.types.is_temporal(f.type) else f.type) for f in rows.schema])
-        for batch in rows:
-            for some in tuples(without_zones(batch).cast(stored)):
+        for batch in map(without_zones, rows):
+            arrays = [time_texts(a) if pa.types.is_timestamp(a.type) else a for a in batch.columns]
+            for some in tuples(pa.record_batch(arrays, names)):
                 self.connection.executemany(statement, some)
 
     def _delete_from(self, table: str, delta: str, key: Sequence[str]) -> str:

@@ -91,21 +91,33 @@ class Comparison:
         for name, spool in (("staged", self._staged), ("published", self._published)):
             labels = ", ".join(_aligned(label, spool.labels) for label in (*COMPARED, "model_version"))
             self._duckdb.execute(
-                f"create view {name} as select {customer} as customer, {labels} from {name}_file"
+                f"create view all_{name} as select {customer} as customer, {labels} from {name}_file"
             )
 
-    def repeated_rows(self) -> int:
-        return self._staged.rows - self._number("select count(*) from (select distinct customer from staged)")
+    def repeated_rows(self, changes: Changes) -> int:
+        """How many staged rows have the key of an earlier one."""
+        if self._keep_missing or not self._published.rows:
+            return self._staged.rows - self._number("select count(distinct customer) from all_staged")
+        # Published keys are distinct, so only the new ones need counting.
+        kept = self._published.rows - sum(changes.removed.values())
+        new = self._number("select count(distinct customer) from differences where difference = 'added'")
+        return self._staged.rows - kept - new
 
     def published_languages(self) -> dict[str | None, int]:
-        return dict(self._duckdb.sql("select language, count(*) from published group by all").fetchall())
+        return dict(self._duckdb.sql("select language, count(*) from all_published group by all").fetchall())
 
     def compare(self) -> tuple[Changes, Counter[str]]:
         """The changes by language, and how many rows have each kind of difference."""
-        kind = "table" if self._published.rows else "view"  # a copy of a first run's rows would save nothing
-        wanted = "difference != 'removed'" if self._keep_missing else "true"
-        differences = resources.sql("publish/differences")
-        self._duckdb.execute(f"create {kind} differences as select * from ({differences}) where {wanted}")
+        execute = self._duckdb.execute
+        if self._published.rows:
+            execute("set variable keep_missing = ?", [self._keep_missing])
+            execute(f"create table suspects as {resources.sql('publish/suspects')}")
+            narrowed, kind = "semi join suspects using (customer)", "table"
+        else:
+            narrowed, kind = "", "view"  # every row is new, so a copy of them would save nothing
+        for name in ("staged", "published"):
+            execute(f"create view {name} as select * from all_{name} {narrowed}")
+        execute(f"create {kind} differences as {resources.sql('publish/differences')}")
         added: dict[str | None, int] = {}
         removed: dict[str | None, int] = {}
         changed: dict[tuple[str | None, str | None], int] = {}
