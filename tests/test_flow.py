@@ -19,9 +19,10 @@ from orchestrated import PROGRAM, Shell
 from servers import PASSWORD, USER, free_port, postgres, wait_until  # noqa: F401
 
 from langsift.errors import InputError, LangsiftError
+from langsift.files.listing import list_files
 from langsift.options import Options, load_options
 from langsift.orchestration.artifacts import escaped
-from langsift.orchestration.naming import default_report, job_name
+from langsift.orchestration.naming import job_name
 from langsift.orchestration.running import discreet, scheduled_options
 
 SURNAME, ADDRESS, IP = "Quirinbauer", "planted.person@web.de", "85.214.132.117"
@@ -238,6 +239,7 @@ def test_a_final_failure_is_not_retried_and_quotes_no_customer(prefect, warehous
 
 def test_serve_publishes_on_schedule_without_overlap(prefect, shop):
     command = PROGRAM, "serve", "--config", "langsift.toml", "--timezone", "Europe/Berlin"
+    (shop / "langsift.toml").write_text(CONFIG.replace("customers.csv", "."))
     every_three_seconds = "* * * * * */3"
 
     def runs(state):
@@ -268,6 +270,7 @@ def test_serve_publishes_on_schedule_without_overlap(prefect, shop):
     labels = rows(shop / "shop.sqlite", "select language from customer_language order by id")
     assert labels == [("de",)] * 7 + [("fr",)]
     assert (shop / "langsift-reports" / f"{deployment['name']}.html").is_file()
+    assert list_files(shop) == [shop / "customers.csv"]  # the report's CSV files are not read as customers
     prefect.assert_keeps_no_secret()
 
 
@@ -349,15 +352,6 @@ def test_each_label_table_has_one_name():
         name(None, source="postgresql://etl@db/shop", query="select 1"),
     ]
     assert len({usual, *others}) == 14
-
-
-@pytest.mark.parametrize(
-    ("source", "folder"),
-    [("in/*.csv", "langsift-reports"), (".", ".langsift-reports"), ("**/*.csv", ".langsift-reports")],
-)
-def test_the_default_report_stays_out_of_the_source(tmp_path, monkeypatch, source, folder):
-    monkeypatch.chdir(tmp_path)
-    assert Path(default_report(Options(source=source, to="shop.sqlite"))).parent == Path(folder)
 
 
 def test_a_library_error_is_cut_off_with_its_chain():

@@ -9,10 +9,9 @@ from langsift.databases import is_database
 from langsift.databases.base import server_identity
 from langsift.databases.registry import file_of, url_of
 from langsift.files.atomic import writing
-from langsift.files.listing import would_list
 from langsift.options import Options
 
-_REPORTS = "langsift-reports"
+_REPORTS = Path("langsift-reports")
 _FAMILIES = {"postgres": "postgresql", "mariadb": "mysql"}
 _USUAL_PORTS = {"postgresql": 5432, "mysql": 3306}
 _LIBPQ = {"host": "PGHOST", "port": "PGPORT", "dbname": "PGDATABASE", "service": "PGSERVICE"}
@@ -38,14 +37,10 @@ def job_name(options: Options) -> str:
 
 
 def default_report(options: Options) -> str:
-    """A path in a folder that exists, where no later run will read the report's CSV files as customers."""
-    name, folder = job_name(options), Path(_REPORTS)
-    source = Path(options.source or "").expanduser()
-    if any(would_list(source, folder.resolve() / table) for table in (f"{name}.csv", f"{name}/table.csv")):
-        folder = Path(f".{_REPORTS}")
-    with writing(f"the report in {folder.absolute()} (choose a place with --report)"):
-        folder.mkdir(exist_ok=True)
-    return str(folder / f"{name}.html")
+    """In a folder of its own, which this creates."""
+    with writing(f"the report in {_REPORTS.absolute()} (choose a place with --report)"):
+        _REPORTS.mkdir(exist_ok=True)
+    return str(_REPORTS / f"{job_name(options)}.html")
 
 
 def _place(address: str) -> tuple[str, str]:
