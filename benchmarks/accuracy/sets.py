@@ -38,7 +38,7 @@ def read_sets(folder: Path) -> list[TestSet]:
             "residents, by `country`", residents[by_country].assign(home=residents["country"]), 0.998, 0.998
         ),
         TestSet("residents, by IP", by_ip[["name", "ip", "truth", "home"]], 0.998, 0.998),
-        TestSet("India", multilingual.loc[india, by_country], None, 0.68, 0.12, weight=0),
+        TestSet("India", multilingual.loc[india, by_country], None, 0.72, 0.15, weight=0),
     ]
 
 

@@ -36,7 +36,7 @@ def label(frame: Any, **options: Any) -> Any:
     mapping = map_columns("The table", names, settings)
 
     def column(name: str) -> Any:
-        return frame.iloc[:, names.index(name)] if is_pandas else frame.column(names.index(name))
+        return frame.iloc[:, names.index(name)] if is_pandas else frame[names.index(name)]
 
     signals = {name: _arrow(column(name)) if is_pandas else column(name) for name in mapping.roles.values()}
     labels = label_table(pa.table(signals), mapping, settings)

@@ -18,7 +18,6 @@ from langsift.contracts import Changes, Destination, Run
 from langsift.databases import is_database, open_database_destination
 from langsift.errors import RefusedError
 from langsift.files import open_file_destination
-from langsift.files.atomic import check_target
 from langsift.model.details import Detail
 from langsift.model.engine import Engine
 from langsift.options import Options
@@ -78,7 +77,9 @@ class Job:
         options = self.options
         self.source, self.mapping = self._open.enter_context(customers(options))
         if self.report_path:
-            check_target(self.report_path, self.source.files)
+            from langsift.audit.report import check_page
+
+            check_page(self.report_path, options, self.source.files)
         self.engine = Engine(options)
         if "ip" in self.mapping.roles:
             console.note(stale_ips(self.engine.ips_made))

@@ -1,6 +1,6 @@
 """The closing summary of a run, as plain tables that the terminal, Prefect and the report each lay out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from langsift.contracts import Changes, ColumnMap, Run
@@ -13,7 +13,7 @@ NO_LABEL = "(none)"
 class Table:
     title: str
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]  # the first column is text; the others are figures
+    rows: Sequence[tuple[str, ...]]  # the first column is text; the others are figures
 
 
 def percent(part: float, whole: float = 1) -> str:

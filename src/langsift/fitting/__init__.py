@@ -65,7 +65,7 @@ def _account(counted: Counted, result: Validated, path: str) -> str:
     paragraphs = [
         f"{counted.labelled.total():,} of {counted.rows:,} customers have a known language{unread}.",
         console.laid_out(
-            [Table("", (f"cross-validated on {len(result.after.right):,}", "accuracy", "ECE"), list(scores))]
+            [Table("", (f"cross-validated on {len(result.after.right):,}", "accuracy", "ECE"), scores)]
         ),
         "Customers who declare a language may not be typical of the rest, and the model learns only from them.",
         console.laid_out(_countries(counted)),

@@ -69,8 +69,9 @@ def count_batch(engine: Engine, columns: dict[str, pa.Array], seed: int) -> Coun
     evidence, language = engine.evidence(columns, engine.uses_names), language[known]
     counted.labelled = count_pairs(engine.countries(evidence), truth.filter(known))
     random = np.random.default_rng(seed)
-    fold = random.integers(FOLDS, size=len(language))
-    at, everyone = evidence.situations.pick(evidence.situation), np.arange(len(language))
+    fold: Ints = random.integers(FOLDS, size=len(language))
+    at = evidence.situations.pick(evidence.situation)
+    everyone: Ints = np.arange(len(language))
 
     def tally(name: str, rows: Ints, codes: Ints, items: Iterable[str] | pa.Array) -> None:
         cell, examples = distinct_rows([codes, language[rows], fold[rows]])
@@ -87,7 +88,7 @@ def count_batch(engine: Engine, columns: dict[str, pa.Array], seed: int) -> Coun
     if evidence.hosts:
         tally("classes", everyone, at.domain, lookups.domain_classes)
         domains = engine.domains.registered(evidence.hosts)
-        rows = np.flatnonzero(numbers(domains.is_valid()))
+        rows: Ints = np.flatnonzero(numbers(domains.is_valid()))
         tally("domains", rows, numbers(domains.indices.take(rows)), domains.dictionary)
     if evidence.words:
         rows, codes, words = spelt_out(evidence.words, _name_words)

@@ -43,14 +43,14 @@ class Learner:
                 names if only_names is None else names[names["item"].isin(only_names)]
             )
             words = self._flat(self._totals["names"][self._totals["names"]["fold"] != without_fold])
-        return Fitted(overall=overall, words=words, **parts)
+        return Fitted({}, overall, words=words, **parts)
 
     def _domains(
         self, classes: pd.DataFrame, domains: pd.DataFrame
     ) -> tuple[dict[str, Counts], dict[str, Counts]]:
         """Keeps the domains whose users differ most from their class, and takes them out of that class."""
         lookups = self._lookups
-        domains = domains.groupby(["item", "language"], as_index=False)["customers"].sum()
+        domains = domains.groupby(["item", "language"], as_index=False)[["customers"]].sum()
         parents = {domain: shipped_class(domain, lookups) for domain in domains["item"].unique()}
         parent = domains["item"].map(parents).to_numpy(np.intp)
         by_class = np.zeros((len(lookups.domain_classes), len(lookups.languages)), np.intp)

@@ -59,7 +59,7 @@ class Engine:
 
             geoip = GeoipFile(options.geoip, lookups)
         self.ips_made = geoip.made if geoip else made(lookups.tables, "ip_country.parquet")
-        self.finder = EvidenceFinder(lookups, self.rules, geoip and geoip.locate)
+        self.finder = EvidenceFinder(lookups, self.rules, geoip.locate if geoip else None)
         self.version = self._version(geoip.identity if geoip else "")
         offer = Offer(lookups, options.offer) if options.offer else None
         calibration = (

@@ -79,9 +79,9 @@ class EvidenceFinder:
 
     def find(self, cells: Cells, rows: int, finder: WordFinder | None, domains: DomainFinder) -> Evidence:
         """Without `finder`, names are not read."""
-        nothing, blank = np.zeros(rows, np.intp), pa.repeat("", rows)
+        nothing: Ints = np.zeros(rows, np.intp)
         usable: dict[str, Flags] = {}
-        mailboxes, hosts, domain = blank, None, nothing
+        mailboxes, hosts, domain = pa.repeat("", rows), None, nothing
         if "email" in cells:
             mailboxes, host_names = split_addresses(cells["email"])
             hosts = domains.find(host_names)
@@ -98,10 +98,7 @@ class EvidenceFinder:
             chunks = (slice(first, first + CHUNK_ROWS) for first in range(0, rows, CHUNK_ROWS))
             words = [finder.find([name[chunk] for name in names], mailboxes[chunk]) for chunk in chunks]
             script = np.concatenate([chunk.script for chunk in words])
-            # A mailbox counts only for a name that the lookups know: `xkcd77` is nobody's name.
-            has_name = _rows_with(
-                words, lambda chunk: ~chunk.in_mailbox | (chunk.id >= 0) & ~chunk.is_part
-            ) | (_rows_with(words, lambda chunk: (chunk.id >= 0) & (chunk.end - chunk.start > 4)))
+            has_name = _rows_with(words, _is_name).view(np.uint8)
             usable |= dict.fromkeys(
                 cells.keys() & NAME_ROLES, _rows_with(words, lambda chunk: ~chunk.in_mailbox)
             )
@@ -120,15 +117,18 @@ class EvidenceFinder:
                 "region_name": region_names.take(region[examples]),
             },
         )
+        first, second, locale = browsers[browser[examples]].T
         situations = Situations(
-            domain[examples],
-            *(
-                numbers(placed[column])
-                for column in ("country_id", "country_by_ip", "region_id", "region_by_ip")
-            ),
-            *browsers[browser[examples]].T,
-            script[examples],
-            has_name[examples] > 0,
+            domain=domain[examples],
+            country=numbers(placed["country_id"]),
+            country_by_ip=numbers(placed["country_by_ip"]),
+            region=numbers(placed["region_id"]),
+            region_by_ip=numbers(placed["region_by_ip"]),
+            browser=first,
+            browser_second=second,
+            browser_locale=locale,
+            script=script[examples],
+            has_name=has_name[examples] > 0,
         )
         by_situation = {
             "country": numbers(placed["country_is_usable"]),
@@ -201,6 +201,12 @@ def _keyed(cells: pa.StringArray | None, rows: int) -> tuple[Ints, pa.StringArra
         return np.zeros(rows, np.intp), pa.array([""])
     codes, values = distinct(cells)
     return codes, pa.array([name_key(value) for value in values.to_pylist()], pa.string())
+
+
+def _is_name(words: Words) -> Flags:
+    """A mailbox can make a label only with a name that the lookups know: `xkcd77` is nobody's name."""
+    telling: Flags = (words.id >= 0) & (words.end - words.start >= 4 + words.is_part)
+    return ~words.in_mailbox | telling
 
 
 def _rows_with(chunks: list[Words], test: Callable[[Words], Flags]) -> Flags:

@@ -70,11 +70,11 @@ class Fitted:
             for language, customers in counts.items()
             for column in columns.get(language, ())
         ]
-        word, column, customers = np.array(cells, np.intp).reshape(-1, 3).T
+        word, columns_of, customers = np.array(cells, np.intp).reshape(-1, 3).T
         keys = keys_of(list(self.names))[word]
         order = np.argsort(keys, kind="stable")
         totals = _matrix([self.words], lookups)[0, lookups.column_language]
-        return LearntNames(keys[order], column[order], customers[order].astype(float), totals)
+        return LearntNames(keys[order], columns_of[order], customers[order].astype(float), totals)
 
 
 def shipped_class(domain: str, lookups: Lookups) -> int:

@@ -20,7 +20,7 @@ from langsift.parsing.text import Hashes, KeyIndex, Keys, Letters, fenced
 
 COST_UNIT = 0.125  # the lookups hold -log(probability) in these steps, one byte each
 GRAM_ORDER = 4
-_ANYBODY = np.float32(0.15)  # the share of any language's names that could as well be anybody's
+_ANYBODY = np.float32(0.3)  # the share of any language's names that could as well be anybody's
 _MOST_WITNESSES = 5.0  # keeps the sum of scores within what float32 can exponentiate
 
 
@@ -187,5 +187,4 @@ class NameModel:
 
 def word_sums(words: Words, which: Ints, strengths: Floats, slots: Ints, scores: Floats) -> Floats:
     bounds = offsets_of(np.bincount(words.row[which], minlength=words.rows))
-    sums: Floats = csr_array((strengths[which], slots, bounds), shape=(words.rows, len(scores))) @ scores
-    return sums
+    return np.asarray(csr_array((strengths[which], slots, bounds), shape=(words.rows, len(scores))) @ scores)

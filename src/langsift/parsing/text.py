@@ -98,7 +98,7 @@ class KeyIndex:
         bits = len(keys).bit_length() + 1
         self._shift = np.uint64(64 - bits)
         self._keys = np.append(keys, np.uint64(2**64 - 1))
-        buckets = np.diff((keys >> self._shift).view(np.int64), prepend=-1, append=2**bits - 1)
+        buckets = np.diff(np.concatenate([[-1], (keys >> self._shift).view(np.int64), [2**bits - 1]]))
         self._firsts = np.repeat(np.arange(len(keys) + 1, dtype=np.int32), buckets)
 
     def find(self, keys: Keys) -> Ints:
@@ -110,4 +110,5 @@ class KeyIndex:
             positions[early] = following = positions.take(early) + 1
             found[early] = there = self._keys.take(following)
             early = early[there < keys.take(early)]
-        return (positions + 1) * (found == keys) - 1
+        hits: Ints = (positions + 1) * (found == keys) - 1
+        return hits
