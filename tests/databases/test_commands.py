@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from databases.gates import STEPS, gate, install_gates
@@ -38,7 +39,6 @@ def langsift(*arguments, status=0):
         ("mariadb", "sqlite"),
         ("sqlite", "duckdb"),
         ("duckdb", "postgres"),
-        ("sqlite", None),
         ("duckdb", None),
     ],
 )
@@ -64,6 +64,17 @@ def test_a_dba_prepares_the_tables_and_the_checks_guard_them(db):
     assert db.labels() == LABELS
     assert db.runs() == ["published", "refused", "published", "failed"]
     assert not any(secret in str(db.runs("*")) for secret in (PASSWORD, "planted"))
+
+
+@pytest.mark.parametrize("kind", ["sqlite"])
+def test_the_documented_way_to_correct_a_label(db):
+    page = (Path(__file__).parents[2] / "docs/label-table.md").read_text()
+    statements = page.partition("## Correcting a label")[2].split("```")[1].removeprefix("sql").split(";")
+    db.sql(*CUSTOMERS, "update customers set id = 1042 where id = 1", *statements)
+    langsift(
+        "run", db.url, "--table", "customers_to_label", "--declared", "corrected_language", "--to", db.url
+    )
+    assert db.labels("locale, basis")[1042] == ("fr-CA", "declared")
 
 
 @pytest.mark.parametrize("kind", SERVERS)

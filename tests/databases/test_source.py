@@ -100,6 +100,20 @@ def test_packed_ips_are_unpacked_and_binary_keys_are_not(db):
         assert read(db, query="select cast('2a00::1' as inet6) as ip").to_pylist() == [{"ip": "2a00::1"}]
 
 
+@pytest.mark.parametrize("kind", ["mariadb"])
+def test_a_mysql_table_and_a_query_on_it_read_the_same(db):
+    db.sql(
+        """create table customers (id int(5) zerofill, huge bigint unsigned, ratio double, born year,
+        old varchar(9) character set latin1, note text, land enum('DE'), extra json)""",
+        """insert into customers values (7, 18446744073709551615, 1e22, 1980, 'Zoë',
+        concat('😀', char(0, 27, 92 using utf8mb4)), 'DE', '{"a": 1}')""",
+        "insert into customers values ()",
+    )
+    rows = read(db).to_pylist()
+    assert list(rows[0].values()) == [7, 2**64 - 1, 1e22, 1980, "Zoë", "😀\0\x1b\\", "DE", '{"a": 1}']
+    assert rows == read(db, query="select * from customers").to_pylist()
+
+
 @pytest.mark.parametrize("kind", ["sqlite"])
 def test_a_sqlite_column_of_mixed_types_is_text(db):
     db.sql("create table customers (id integer, code)", "insert into customers values (1, 5), ('x7', 6)")

@@ -83,6 +83,7 @@ class Database(ABC):
     quote_mark: ClassVar[str] = '"'
     table_suffix: ClassVar[str] = ""
     transactional_ddl: ClassVar[bool] = True
+    streams_arrow: ClassVar[bool] = False  # so that a thread can read without holding up Python
     path: Path | None = None  # of a database that is a file
     scratch: Path | None = None  # a folder for files on their way to the server
 

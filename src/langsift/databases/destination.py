@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -69,10 +70,12 @@ class DatabaseDestination(Destination):
         self._published = resources.enter_context(
             closing(Spool(scratch.path / "published", schema_of(columns), parts))
         )
-        # The published labels are fetched while the new ones are being made.
         self._stop = threading.Event()
-        self._fetching = resources.enter_context(ThreadPoolExecutor(1)).submit(self._fetch, columns)
-        resources.callback(self._stop.set)
+        self._finish_fetching: Callable[[], None] = partial(self._fetch, columns)
+        if database.streams_arrow:  # then the published labels come in while the new ones are being made
+            pool = resources.enter_context(ThreadPoolExecutor(1))
+            self._finish_fetching = pool.submit(self._fetch, columns).result
+            resources.callback(self._stop.set)
 
     def _matching_key(self) -> list[Column]:
         """The label table's key, in the order of the source's. Empty if they cannot be paired."""
@@ -97,14 +100,12 @@ class DatabaseDestination(Destination):
 
     def stage(self, batch: pa.RecordBatch) -> None:
         with self._database.explained(_DOING):
-            if self._fetching.done():
-                self._fetching.result()  # no use labelling on if that failed
             self._staged.write(batch.select(self._staged_names))
 
     def check(self, run: Run) -> Changes:
         options, table = self._options, self._table
         with self._database.explained(_DOING):
-            self._fetching.result()
+            self._finish_fetching()
             self._staged.close()
             self._published.close()
             self._comparison = Comparison(self._staged, self._published, options)

@@ -40,6 +40,7 @@ def connect_duckdb(path: Path | None, options: Options, read_only: bool = False)
 
 class DuckDB(FileDatabase):
     family = "duckdb"
+    streams_arrow = True
     types = MappingProxyType(
         {name: name for name in ("smallint", "integer", "bigint", "double", "boolean", "date", "uuid")}
         | {"timestamp": "timestamp", "timestamptz": "timestamptz", "decimal": "decimal({precision}, {scale})"}

@@ -2,23 +2,33 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pymysql
+from pyarrow import json
 from pymysql.constants import FIELD_TYPE, FLAG
 from pymysql.cursors import SSCursor
 from pymysql.optionfile import Parser
 
 from langsift.databases import base
 from langsift.databases.base import Access, Fault, Query, Relation, Table
-from langsift.databases.columns import MAX_DIGITS, Column, decimal
+from langsift.databases.columns import MAX_DIGITS, TEXT, Column, decimal
 from langsift.databases.registry import url_of
-from langsift.databases.rows import Batches, as_csv, fetched_batches, tuples, without_zones
+from langsift.databases.rows import (
+    TUPLES_AT_ONCE,
+    Batches,
+    as_csv,
+    fetched_batches,
+    regrouped,
+    tuples,
+    without_zones,
+)
 from langsift.errors import InputError, LangsiftError, PassingError
 
 _INTEGERS = {
@@ -180,15 +190,30 @@ class MySQL(base.Database):
         cursor = self.connection.cursor(SSCursor)
         if isinstance(relation, Query):  # as it stands, since MariaDB drops the ORDER BY of a subquery
             cursor.execute(relation.text)
+            given = [name for name, *_ in cursor.description]
+            batches = fetched_batches(cursor.fetchmany, columns, batch_rows, list(map(given.index, names)))
+        elif all(pa.types.is_integer(c.type) or c.type in (TEXT, pa.float64()) for c in columns):
+            cursor.execute(f"select {self._as_json(columns)} from {self.sql_for(relation)}")
+            batches = regrouped(_parsed_json(cursor, columns), batch_rows)
         else:
             cursor.execute(f"select {self.quote_all(names)} from {self.sql_for(relation)}")
-        given = [name for name, *_ in cursor.description]
+            batches = fetched_batches(cursor.fetchmany, columns, batch_rows)
         try:
-            yield from fetched_batches(cursor.fetchmany, columns, batch_rows, list(map(given.index, names)))
+            yield from batches
         except BaseException:
             cursor._result.unbuffered_active = False  # else PyMySQL would read the remaining rows
             self.close()
             raise
+
+    def _as_json(self, columns: list[Column]) -> str:
+        """A row as one value. PyMySQL decodes every value in Python, and Arrow parses JSON much faster."""
+        values = (
+            f"convert({self.quote(column.name)} using utf8mb4) collate utf8mb4_bin"
+            if column.type == TEXT
+            else f"{self.quote(column.name)} + 0"  # drops the padding of ZEROFILL
+            for column in columns
+        )
+        return "json_object(" + ", ".join(f"'{at}', {value}" for at, value in enumerate(values)) + ")"
 
     def _about(self, table: Table, view: str, values: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self.execute(
@@ -298,6 +323,18 @@ class MySQL(base.Database):
 
     def _drop_temporary(self, name: str) -> None:
         self.execute(f"drop temporary table {name}")  # a plain DROP TABLE would commit
+
+
+def _parsed_json(cursor: Any, columns: list[Column]) -> Iterator[pa.RecordBatch]:
+    numbered = pa.schema((str(position), column.type) for position, column in enumerate(columns))
+    while rows := cursor.fetchmany(TUPLES_AT_ONCE):
+        lines = "\n".join(map(itemgetter(0), rows)).encode()
+        table = json.read_json(
+            pa.BufferReader(lines),
+            json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
+            json.ParseOptions(explicit_schema=numbered),
+        )
+        yield from table.rename_columns([column.name for column in columns]).to_batches()
 
 
 def _column(field: Any, collation: str) -> Column:

@@ -73,6 +73,7 @@ _MISTAKES_IN_SETUP = re.compile(
 
 class Postgres(base.Database):
     family = "postgresql"
+    streams_arrow = True
     types: Mapping[str, str] = MappingProxyType(
         {name: name for name in ("smallint", "integer", "bigint", "boolean", "date", "uuid", "text")}
         | {"timestamp": "timestamp", "timestamptz": "timestamptz", "double": "double precision"}
