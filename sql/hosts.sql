@@ -3,12 +3,12 @@
 with cleaned as (
     select
         host_id,
-        case
-            when regexp_full_match(host, '(?:[a-z0-9-]+\.)+[a-z]{2,}') then host
-            else regexp_extract(
-                lower(nfc_normalize(host[:300])), '^\s*((?:[\pL\pM\pN_-]+\.)+\pL[\pL\pM\pN-]+)', 1
-            )
-        end as host
+        -- Up to the first space, bracket or other punctuation that cannot be part of a domain name.
+        regexp_extract(
+            lower(nfc_normalize(replace(host, chr(160), ' '))),
+            '^\s*((?:[^\x00-,./:-@[-^`{-~]+\.)+[^\x00-@[-`{-~][^\x00-,./:-@[-`{-~]+)',
+            1
+        ) as host
     from hosts
 ),
 

@@ -1,37 +1,6 @@
 -- Where the customer lives. The country column stands before a region's country, and both before the IP's.
 -- Grain: one row per situation, a distinct combination of a row's evidence. Id 0 is "unknown".
-with countries as (
-    select
-        name,
-        place_id
-    from place_names
-    where country_id = 0
-),
-
-regions as (
-    select
-        place_names.name,
-        place_names.country_id,
-        place_names.place_id,
-        starts_with(place_names.name, lower(places.place[:2]) || ' ') as is_full_code
-    from place_names
-    inner join places on place_names.place_id = places.place_id
-    where place_names.country_id <> 0
-),
-
--- Names that can place a customer by themselves. A bare code cannot: NB, NL and BE are many things.
-unmistakable_regions as (
-    select
-        name,
-        min(country_id) as country_id,
-        bool_and(is_full_code) as is_full_code
-    from regions
-    where length(name) > 3
-    group by name
-    having count(*) = 1
-),
-
-located as (
+with located as (
     select
         situations.situation_id,
         situations.region_name,
@@ -47,7 +16,7 @@ located as (
         ) as stated_country_id
     from situations
     inner join places as ip_places on situations.ip_place_id = ip_places.place_id
-    left join countries on situations.country_name = countries.name
+    left join country_names as countries on situations.country_name = countries.name
     left join unmistakable_regions on situations.region_name = unmistakable_regions.name
 )
 
@@ -63,7 +32,7 @@ select
     regions.place_id is null as region_by_ip,
     located.named_country_id is not null as country_is_usable
 from located
-left join regions
+left join region_names as regions
     on
         located.region_name = regions.name
         and coalesce(located.stated_country_id, located.ip_country_id) = regions.country_id

@@ -10,7 +10,8 @@ import pyarrow as pa
 from builders.packages import DATA
 from langsift.model.lookups import Lookups
 from langsift.model.words import Alphabet
-from langsift.parsing.text import GAP, code_points, composed, word_bounds
+from langsift.parsing.keys import GAP
+from langsift.parsing.text import letters_of
 
 _SURNAME_FIRST = ("zh", "ko", "vi", "km")
 
@@ -47,9 +48,8 @@ class WordReader:
 
     def split(self, names: Collection[str]) -> pd.DataFrame:
         """The `word` and `script` of every usable word, with the position of its name as `record`."""
-        points, offsets = code_points(composed(pa.array(list(names), pa.string())))
-        letters = self.alphabet.letters(points)
-        starts, ends = word_bounds(letters)
+        letters, offsets = letters_of(pa.array(list(names), pa.string()), self.alphabet.lower, len(names))
+        starts, ends = np.flatnonzero(np.diff(letters > GAP, prepend=False)).reshape(-1, 2).T
         first, last = self.alphabet.script[letters[starts]], self.alphabet.script[letters[ends - 1]]
         text = letters.tobytes().decode("utf-16-le")
         words = pd.DataFrame(

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from langsift.model.lookups import Lookups
-from langsift.model.names import COST_UNIT, GRAM_ORDER, Spelling
-from langsift.parsing.text import GAP, Hashes, joined
+from langsift.model.name_loops import COST_UNIT, GRAM_ORDER, Grams, spelling_costs
+from langsift.parsing.keys import GAP, joined, key_index, keys_at
 
 _RAREST = (0, 1.5, 3, 4, 6)  # by length: lighter n-grams fall back on shorter ones
 _SMOOTHING = 10.0
@@ -24,15 +24,12 @@ class CharacterModels:
 
 def log_probabilities(models: CharacterModels, words: list[str]) -> np.ndarray:
     letters, gaps = joined(words)
-    return (
-        Spelling(models.keys, models.costs).log_probabilities(letters, gaps[:-1] + 1, gaps[1:]).astype(float)
-    )
+    return -COST_UNIT * spelling_costs(letters, gaps[:-1] + 1, gaps[1:], Grams(key_index(models.keys), models.costs))
 
 
 def character_models(names: pd.DataFrame, lookups: Lookups, flat: bool = False) -> CharacterModels:
     """Witten-Bell smoothing. A language backs off to its own shorter context, bent as all languages bend."""
     letters, gaps = joined(names["word"].tolist())
-    hashes = Hashes(letters)
     word = np.repeat(np.arange(len(names)), np.diff(gaps))
     ends = np.arange(2, len(letters) + 1)
     language = names["language"].map(lookups.name_columns).to_numpy()[word]
@@ -43,10 +40,10 @@ def character_models(names: pd.DataFrame, lookups: Lookups, flat: bool = False) 
     shorter_keys = shorter = shorter_overall = np.zeros(0)
     for order in range(1, GRAM_ORDER + 1):
         at = np.flatnonzero(ends - order >= gaps[word])
-        gram_of, keys = pd.factorize(hashes.keys(ends[at] - order, ends[at]), sort=True)
+        gram_of, keys = pd.factorize(keys_at(letters, ends[at] - order, ends[at]), sort=True)
         gram_ends = np.empty(len(keys), np.intp)
         gram_ends[gram_of] = ends[at]
-        context_of, contexts = pd.factorize(hashes.keys(gram_ends - order, gram_ends - 1))
+        context_of, contexts = pd.factorize(keys_at(letters, gram_ends - order, gram_ends - 1))
         cell_of, cells = pd.factorize(gram_of * width + language[at])
         counts, (cell_gram, cell_language) = np.bincount(cell_of, weight[at]), np.divmod(cells, width)
         overall = np.bincount(cell_gram, counts)
@@ -62,7 +59,7 @@ def character_models(names: pd.DataFrame, lookups: Lookups, flat: bool = False) 
         if order == 1:
             fallback = np.repeat(everyone[:, None], width, axis=1)
         else:
-            suffix = np.searchsorted(shorter_keys, hashes.keys(gram_ends[kept] - order + 1, gram_ends[kept]))
+            suffix = np.searchsorted(shorter_keys, keys_at(letters, gram_ends[kept] - order + 1, gram_ends[kept]))
             fallback = shorter[suffix] * np.sqrt(everyone / shorter_overall[suffix])[:, None]
             sums = np.zeros((len(contexts), width))
             np.add.at(sums, context_of[kept], fallback)

@@ -11,8 +11,8 @@ from builders.names.corpus import WordReader
 from builders.names.grams import CharacterModels
 from langsift.arrays import offsets_of
 from langsift.model.lookups import Lookups
-from langsift.model.names import COST_UNIT
-from langsift.parsing.text import keys_of
+from langsift.model.name_loops import COST_UNIT
+from langsift.parsing.keys import keys_of
 
 _RAREST = 2e-7  # rarer than this, a word adds nothing to its spelling
 _COMMON = 4e-5  # commoner than this in some language, a word is looked for inside mailboxes

@@ -1,6 +1,6 @@
 """Small bridges between Arrow and numpy, shared by parsing and scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,18 +16,74 @@ Flags = NDArray[np.bool_]
 
 
 def numbers(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
-    values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
+    """A read-only view of a column without NULLs."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    if column.null_count or not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+        if pa.types.is_boolean(column.type) and not column.null_count:
+            return numbers(column.cast(pa.uint8())).view(bool)
+        values: NDArray[Any] = column.to_numpy(zero_copy_only=False)
+        return values
+    kind = np.dtype(column.type.to_pandas_dtype() if pa.types.is_floating(column.type) else str(column.type))
+    return _read_only(
+        np.frombuffer(column.buffers()[1] or b"", kind, len(column), column.offset * kind.itemsize)
+    )
+
+
+def _read_only(values: NDArray[Any]) -> NDArray[Any]:
+    """Arrow's buffers are sometimes writable, and a loop would be compiled once more for that."""
+    values.flags.writeable = False
     return values
+
+
+def column_of(values: NDArray[Any], present: Flags | None = None) -> pa.Array:
+    """`pa.array` for numbers, which unlike that does not spend a quarter of a second importing pandas."""
+    validity = None if present is None else pa.py_buffer(np.packbits(present, bitorder="little"))
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), values.size, [validity, pa.py_buffer(data)]
+    )
+
+
+def texts(values: Iterable[str | None]) -> pa.StringArray:
+    """The same for text."""
+    values = list(values)
+    encoded = [value.encode(errors="replace") if value else b"" for value in values]
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.intp, len(encoded))).astype(np.int32)
+    validity = np.packbits(np.array([value is not None for value in values], bool), bitorder="little")
+    return pa.Array.from_buffers(
+        pa.string(), len(values), [*map(pa.py_buffer, (validity, offsets, b"".join(encoded)))]
+    )
+
+
+def table_of(**columns: NDArray[Any] | Sequence[str] | pa.Array) -> pa.Table:
+    arrays = [
+        column
+        if isinstance(column, pa.Array)
+        else column_of(column)
+        if isinstance(column, np.ndarray)
+        else texts(column)
+        for column in columns.values()
+    ]
+    return pa.Table.from_arrays(arrays, list(columns))
+
+
+def taken(values: pa.Array | pa.RecordBatch, positions: Ints) -> Any:
+    return pc.take(values, column_of(positions), boundscheck=False)
 
 
 def as_text(column: pa.Array, role: str) -> pa.StringArray:
     """Any column as text, with "" for NULL."""
     try:
-        text = pc.fill_null(column.cast(pa.string()), "")
+        text = column.cast(pa.string())
     except pa.ArrowException:
         raise InputError(
             f"The {role.replace('_', ' ')} column holds {column.type} values, not text."
         ) from None
+    if text.null_count:  # the bytes under a NULL are nearly always none, and then nothing need be copied
+        bare = pa.StringArray.from_buffers(len(text), *text.buffers()[1:], offset=text.offset)
+        is_clean = not pc.max(pc.filter(pc.binary_length(bare), text.is_null())).as_py()
+        text = bare if is_clean else pc.coalesce(text, texts([""])[0])
     try:
         text.validate(full=True)
     except pa.ArrowInvalid:
@@ -36,10 +92,10 @@ def as_text(column: pa.Array, role: str) -> pa.StringArray:
 
 
 def buffers(text: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
-    """The bytes of all values end to end, and the offsets between them, without a copy."""
+    """The bytes of all values end to end, not copied, and the offsets between them."""
     _, offsets, data = text.buffers()
     bounds = np.frombuffer(offsets, np.int32, len(text) + 1, text.offset * 4)
-    return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+    return _read_only(np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]), bounds - bounds[0]
 
 
 def distinct(column: pa.Array) -> tuple[Ints, pa.Array]:
@@ -55,9 +111,14 @@ def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
     for column in columns:
         if (width := int(column.max(initial=0)) + 1) > 1:
             if size * width >= 2**62:
-                packed, size = distinct(pa.array(packed))[0].astype(np.int64), len(packed)
+                packed, size = distinct_keys(packed)[0].astype(np.int64), len(packed)
             packed, size = packed * width + column, size * width
-    codes, values = distinct(pa.array(packed))
+    return distinct_keys(packed)
+
+
+def distinct_keys(keys: Ints) -> tuple[Ints, Ints]:
+    """Each key's position among the distinct ones, and where each of those occurs."""
+    codes, values = distinct(column_of(keys))
     examples = np.empty(len(values), np.intp)
     examples[codes] = np.arange(len(codes))
     return codes, examples
@@ -78,5 +139,7 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
 
 def coded(codes: Ints, words: Sequence[str] | pa.Array, present: Flags | None = None) -> pa.DictionaryArray:
     """A text column that holds `words[code]`, and NULL where not `present`."""
-    indices = pa.array(codes.astype(np.int32, copy=False), mask=None if present is None else ~present)
-    return pa.DictionaryArray.from_arrays(indices, pa.array(words, pa.string()), safe=False)
+    indices = column_of(codes.astype(np.int32, copy=False), present)
+    return pa.DictionaryArray.from_arrays(
+        indices, words if isinstance(words, pa.Array) else texts(words), safe=False
+    )

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Floats, as_text
+from langsift.arrays import Floats, as_text, taken, texts
 from langsift.console import printable
 from langsift.contracts import ColumnMap
 from langsift.errors import InputError
@@ -18,7 +18,6 @@ from langsift.model.evidence import Evidence
 from langsift.model.finish import odds
 from langsift.model.lookups import Kind
 from langsift.model.mixes import normalised
-from langsift.model.words import spelt_out
 from langsift.options import FIELDS, Options, is_ignored
 from langsift.reading import customers
 from langsift.streaming import by_role, needed_columns
@@ -56,10 +55,7 @@ def explain_values(options: Options, given: Mapping[str, Any]) -> str:
     used = {role: text for role, text in values.items() if not is_ignored(role, options)}
     return _explained(
         Engine(options),
-        {
-            role: pa.array([text.encode(errors="replace")], pa.string())
-            for role, text in (used or {"ip": ""}).items()
-        },
+        {role: texts([text]) for role, text in (used or {"ip": ""}).items()},
     )
 
 
@@ -173,16 +169,15 @@ def _bars(steps: list[_Step], language: str) -> list[str]:
 
 
 def _words(engine: Engine, evidence: Evidence) -> list[str]:
-    if not evidence.words or not len((words := evidence.words[0]).id):
+    if not evidence.words or not len((words := evidence.words).id):
         return []
     every = np.arange(len(words.id))
-    _, codes, texts = spelt_out([words], lambda _: every)
-    likelihoods = engine.names.likelihoods(
-        engine.names.scores(words, every), evidence.situations.country[every * 0]
-    )
+    codes, spelt = words.spelt(every)
+    alone = np.arange(len(every) + 1), engine.names.costs(words, every), np.ones(len(every), np.float32)
+    likelihoods = engine.names.from_costs(*alone, evidence.situations.country[every * 0])
     strengths = engine.names.strengths(words, engine.weights)
     lines = ["", "The name, word by word:"]
-    for number, text in enumerate(texts.take(codes).to_pylist()):
+    for number, text in enumerate(taken(spelt, codes).to_pylist()):
         how = ("known" if words.id[number] >= 0 else "by its spelling") + (
             ", in the mailbox" if words.in_mailbox[number] else ""
         )

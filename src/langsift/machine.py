@@ -10,9 +10,9 @@ from langsift.options import Options
 
 _CGROUP = Path("/sys/fs/cgroup")
 _MOST_THREADS = 8  # beyond this, reading and writing cannot keep the threads fed
-_LARGEST_BATCH, _SMALLEST_BATCH = 2**17, 2**13
+_LARGEST_BATCH, _SMALLEST_BATCH = 2**18, 2**13
 _FIXED_BYTES = 450 * 10**6  # the libraries and the lookups
-_BYTES_PER_ROW = 1500  # for each row that a thread is labelling, with those read ahead and written behind
+_BYTES_PER_ROW = 1000  # for each row that a thread is labelling, with those read ahead and written behind
 
 
 def sized(options: Options) -> Options:

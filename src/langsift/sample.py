@@ -14,7 +14,7 @@ from numpy.random import Generator
 from langsift.arrays import Flags, Floats, Ints, distinct, numbers
 from langsift.errors import InputError
 from langsift.model.lookups import Lookups
-from langsift.model.names import COST_UNIT
+from langsift.model.name_loops import COST_UNIT
 from langsift.model.tables import Tables
 
 SCHEMA = pa.schema(

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
+from langsift.arrays import column_of
 from langsift.contracts import ColumnMap
 
 Batch = TypeVar("Batch", bound=Sized)
@@ -50,6 +51,6 @@ def output_schema(source: pa.Schema, mapping: ColumnMap, labels: pa.Schema) -> p
 def output_batch(
     batch: pa.RecordBatch, labels: pa.RecordBatch, mapping: ColumnMap, rows_before: int
 ) -> pa.RecordBatch:
-    key = [batch[column] for column in mapping.key] or [pa.array(np.arange(1, len(batch) + 1) + rows_before)]
+    key = [batch[column] for column in mapping.key] or [column_of(np.arange(1, len(batch) + 1) + rows_before)]
     columns = [*key, *labels.columns, *(batch[column] for column in mapping.kept.values())]
-    return pa.record_batch(columns, output_schema(batch.schema, mapping, labels.schema))
+    return pa.RecordBatch.from_arrays(columns, schema=output_schema(batch.schema, mapping, labels.schema))

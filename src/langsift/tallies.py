@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from langsift.arrays import Ints, numbers
+from langsift.arrays import Ints, column_of, numbers
 from langsift.errors import InputError
 from langsift.model.lookups import Lookups
 
@@ -15,7 +16,10 @@ _DEFAULT_SHARE, _DEFAULT_ROWS, _DEFAULT_COUNTRIES = 0.9, 50, 3
 
 def codes_of(column: pa.DictionaryArray) -> tuple[Ints, list[str | None]]:
     """A column's values, NULL last, and each row's position among them."""
-    return numbers(column.indices.fill_null(len(column.dictionary))), [*column.dictionary.to_pylist(), None]
+    return numbers(pc.coalesce(column.indices, column_of(np.array([len(column.dictionary)], np.int32))[0])), [
+        *column.dictionary.to_pylist(),
+        None,
+    ]
 
 
 def count(column: pa.DictionaryArray) -> Counter[str]:
@@ -40,7 +44,7 @@ def count_pairs(
 def refuse_crm_default(
     declared: Iterable[tuple[tuple[str | None, str | None], int]], lookups: Lookups, column: str
 ) -> None:
-    """Stops where one declared language fills countries that mainly use others. Pairs are (country, language)."""
+    """Stops where one declared language fills countries that mainly use others."""
     counts = [(country, language, rows) for (country, language), rows in declared if country and language]
     totals: Counter[str] = Counter()
     for country, _, rows in counts:
@@ -54,7 +58,7 @@ def refuse_crm_default(
         if len(countries) >= _DEFAULT_COUNTRIES:
             largest = ", ".join(sorted(countries, key=lambda country: -totals[country])[:5])
             raise InputError(
-                f'"{column}" is {language} for over 90% of customers in {largest}: a CRM default, not a choice?\n'
+                f'"{column}" is {language} for over 90% of customers in {largest}: a CRM default?\n'
                 f"Treat it as unset with --declared-default {language}, "
                 "or confirm that it is real with --declared-default none."
             )

@@ -1,25 +1,33 @@
+import numba
 import numpy as np
 import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langsift.parsing.emails import split_addresses
-from langsift.parsing.text import Hashes, KeyIndex, joined, keys_of
+from langsift.parsing.emails import distinct_hosts, first_labels
+from langsift.parsing.keys import GAP, joined, key_index, keys_at, keys_of, position
+from langsift.parsing.text import letters_of
 
 keys = st.integers(0, 2**64 - 2) | st.integers(0, 20)
+
+
+@numba.njit
+def find(index, key):
+    return position(index, key)
 
 
 @given(st.sets(keys), st.lists(keys))
 def test_the_index_finds_exactly_the_keys_it_holds(held, others):
     held = sorted(held)
-    found = KeyIndex(np.array(held, np.uint64)).find(np.array(held + others, np.uint64))
-    assert found.tolist() == [held.index(key) if key in held else -1 for key in held + others]
+    index = key_index(np.array(held, np.uint64))
+    found = [find(index, np.uint64(key)) for key in held + others]
+    assert found == [held.index(key) if key in held else -1 for key in held + others]
 
 
 def test_a_word_has_one_key_wherever_it_stands():
     letters, _ = joined(["johnsmith"])
     assert (
-        Hashes(letters).keys(np.array([1, 5]), np.array([5, 10])).tolist()
+        keys_at(letters, np.array([1, 5]), np.array([5, 10])).tolist()
         == keys_of(["john", "smith"]).tolist()
     )
 
@@ -29,8 +37,20 @@ def test_keys_are_those_stored_in_the_lookups():
     assert keys_of(["ab"]).tolist() == [(97 * base + 98 * base**2) % 2**64]
 
 
-@given(st.lists(st.text("a@é."), min_size=1))
-def test_an_address_is_cut_at_its_first_sign(cells):
-    mailboxes, hosts = split_addresses(pa.array(["x@y", *cells])[1:])
-    expected = [cell.partition("@")[::2] if "@" in cell else ("", "") for cell in cells]
-    assert list(zip(mailboxes.to_pylist(), hosts.to_pylist(), strict=True)) == expected
+@given(st.lists(st.text("ab@é."), min_size=1))
+def test_a_host_is_what_follows_the_first_sign(cells):
+    codes, hosts = distinct_hosts(pa.array(["x@y", *cells])[1:], None)
+    assert hosts.take(codes).to_pylist() == [cell.partition("@")[2] for cell in cells]
+
+
+def test_only_hosts_with_an_unlisted_first_label_are_merged():
+    cells = ["a@one.de", "a@two.de", "a@web.de", "a@WEB.de", "a@one.web.de", "a@one.fr", "a@.de"]
+    assert distinct_hosts(pa.array(cells), first_labels(["web.de"]))[0].tolist() == [0, 0, 1, 2, 3, 4, 5]
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_categories=["M", "Lo", "Lm", "So", "Po"]), max_size=40)))
+def test_text_is_decoded_as_python_decodes_it(cells):
+    letters, bounds = letters_of(pa.array(cells, pa.string()), np.arange(2**16, dtype=np.uint16), len(cells))
+    for cell, start, end in zip(cells, bounds, bounds[1:], strict=False):
+        assert letters[start : start + len(cell)].tolist() == [ord(c) * (ord(c) < 2**16) for c in cell]
+        assert set(letters[start + len(cell) : end]) == {GAP}

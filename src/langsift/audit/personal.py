@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 
 from langsift.arrays import Flags, Ints, buffers, numbers
 from langsift.model.details import Details
-from langsift.model.evidence import CHUNK_ROWS
 from langsift.model.lookups import Lookups
 from langsift.model.names import NameModel
 from langsift.model.words import Alphabet, Words
@@ -32,8 +31,8 @@ class PersonalDomains:
         text, bounds = buffers(domains)
         lengths = np.maximum(numbers(pc.find_substring(domains, ".")), 0)
         row_domain = np.where(details.domain_is_listed, -1, numbers(details.domain.indices.fill_null(-1)))
-        for number, words in enumerate(details.evidence.words):
-            rows = words.row + number * CHUNK_ROWS
+        if words := details.evidence.words:
+            rows = words.row
             asked = np.flatnonzero(row_domain.take(rows) >= 0)
             domain = row_domain.take(rows.take(asked))
             start, length = bounds.take(domain), lengths.take(domain)

@@ -1,13 +1,11 @@
 """Arrow columns as the text of cells."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+
+from langsift.arrays import texts
 
 CONFIDENCE_COLUMNS = ("confidence", "runner_up_confidence")
 
@@ -30,25 +28,10 @@ def as_text(column: pa.Array) -> pa.Array:
             return column.cast(pa.string())
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             pass
-    return text_array([None if value is None else _spell(value) for value in column.to_pylist()])
+    return texts([None if value is None else _spell(value) for value in column.to_pylist()])
 
 
 def _spell(value: object) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=_spell)
     return value.hex() if isinstance(value, bytes) else str(value)
-
-
-# `pa.array` and `pa.scalar` import pandas, which takes longer than a small run does. These two do not.
-
-
-def text_array(values: Sequence[str | None]) -> pa.Array:
-    encoded = [value.encode() if value else b"" for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    valid = np.packbits(np.array([value is not None for value in values], bool), bitorder="little")
-    buffers = [pa.py_buffer(part) for part in (valid, offsets, b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(values), buffers)
-
-
-def number_array(values: NDArray[Any]) -> pa.Array:
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), values.size, [None, pa.py_buffer(values)])

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from langsift.arrays import buffers
-from langsift.files.cells import CONFIDENCE_COLUMNS, as_text, escape_formulas, number_array, text_array
+from langsift.arrays import buffers, column_of, texts
+from langsift.files.cells import CONFIDENCE_COLUMNS, as_text, escape_formulas
 from langsift.files.tables import TableWriter
 
 _ROWS_AT_ONCE = 32_768  # keeps the pieces in the processor's cache
@@ -26,9 +26,9 @@ class CsvWriter(TableWriter):
     def __init__(self, file: BinaryIO, schema: pa.Schema, kept: Collection[str]) -> None:
         self._file = file
         self._kept = kept
-        names = text_array(schema.names)
+        names = texts(schema.names)
         safe = zip(schema.names, escape_formulas(names).to_pylist(), strict=True)
-        header = _quoted(text_array([escaped if name in kept else name for name, escaped in safe]))
+        header = _quoted(texts([escaped if name in kept else name for name, escaped in safe]))
         file.write(",".join(header.to_pylist()).encode() + b"\n")
 
     def write(self, batch: pa.RecordBatch) -> None:
@@ -45,26 +45,26 @@ class CsvWriter(TableWriter):
                 pieces.append(_labels(column))
             else:
                 if pieces:
-                    pieces.append((text_array([","]), 0))
+                    pieces.append((texts([","]), 0))
                 as_is = name not in self._kept or pa.types.is_floating(column.type)
                 text = as_text(column) if as_is else escape_formulas(column)
                 pieces.append((_quoted(text), np.arange(len(text), dtype=np.int32)))
-        return [*pieces, (text_array(["\n"]), 0)]
+        return [*pieces, (texts(["\n"]), 0)]
 
 
 def _assemble(pieces: list[_Pieces], rows: int) -> memoryview:
     order = np.empty((rows, len(pieces)), np.int32)
     start = 0
-    for place, (texts, choice) in enumerate(pieces):
+    for place, (part, choice) in enumerate(pieces):
         order[:, place] = choice + start
-        start += len(texts)
-    pool = pa.concat_arrays([texts for texts, _ in pieces])
-    return buffers(pc.take(pool, number_array(order), boundscheck=False))[0].data
+        start += len(part)
+    pool = pa.concat_arrays([part for part, _ in pieces])
+    return buffers(pc.take(pool, column_of(order), boundscheck=False))[0].data
 
 
 def _labels(column: pa.DictionaryArray) -> _Pieces:
-    labels = pa.concat_arrays([_quoted(as_text(column.dictionary)), text_array([""])])
-    comma, nothing = text_array([",", ""])
+    labels = pa.concat_arrays([_quoted(as_text(column.dictionary)), texts([""])])
+    comma, nothing = texts([",", ""])
     spelt = pc.binary_join_element_wise(comma, labels, nothing, null_handling="skip")
     return spelt, _filled(column.indices, np.int32(len(spelt) - 1))
 
@@ -76,19 +76,19 @@ def _thousandths(column: pa.Array) -> _Pieces:
 
 def _filled(column: pa.Array, for_null: np.generic) -> NDArray[Any]:
     """The column in numpy, in the type of the value that stands for null."""
-    filler = number_array(np.array([for_null]))[0]
+    filler = column_of(np.array([for_null]))[0]
     return np.from_dlpack(pc.coalesce(column.cast(filler.type), filler))
 
 
 @cache
 def _spelt_thousandths() -> pa.Array:
-    return text_array([*(f",{count / 1000}" for count in range(1001)), ","])
+    return texts([*(f",{count / 1000}" for count in range(1001)), ","])
 
 
 def _quoted(text: pa.Array) -> pa.Array:
     content = buffers(text)[0].tobytes()
     if not any(special in content for special in (b",", b'"', b"\n", b"\r")):
         return text
-    quote, nothing = text_array(['"', ""])
+    quote, nothing = texts(['"', ""])
     wrapped = pc.binary_join_element_wise(quote, pc.replace_substring(text, '"', '""'), quote, nothing)
     return pc.if_else(pc.match_substring_regex(text, '[,"\n\r]'), wrapped, text)

@@ -10,9 +10,9 @@ from pathlib import Path
 import pyarrow as pa
 import python_calamine as calamine
 
+from langsift.arrays import texts
 from langsift.columns import expected_headers, header_key, is_customer_value
 from langsift.errors import InputError, nearest
-from langsift.files.cells import text_array
 from langsift.files.header import SEARCHED_ROWS, find_header, text_schema
 from langsift.files.tables import FileTable
 from langsift.options import Options
@@ -38,7 +38,7 @@ class ExcelTable(FileTable):
         rows = islice(_rows(self._sheet), self._rows_above, None)
         wanted = ([_text(row[position]) or None for position in positions] for row in rows)
         while cells := list(islice(wanted, batch_rows)):
-            yield pa.RecordBatch.from_arrays(list(map(text_array, zip(*cells, strict=True))), names=names)
+            yield pa.RecordBatch.from_arrays(list(map(texts, zip(*cells, strict=True))), names=names)
 
     def release(self) -> None:
         vars(self).pop("_sheet", None)

@@ -7,8 +7,8 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
+from langsift.arrays import column_of
 from langsift.errors import InputError
-from langsift.files.cells import number_array
 from langsift.files.header import check_width, text_schema
 from langsift.files.tables import FileTable
 from langsift.files.text import Block, line_ends, read_blocks
@@ -63,7 +63,7 @@ class JsonLinesTable(FileTable):
             for batch in database.sql(_VALUES, params={"pointers": pointers}).to_arrow_reader():
                 cells = batch.column(0).flatten()
                 starts = np.arange(0, len(cells), len(keys))
-                columns = [cells.take(number_array(starts + place)) for place in range(len(keys))]
+                columns = [cells.take(column_of(starts + place)) for place in range(len(keys))]
                 yield pa.RecordBatch.from_arrays(columns, names=keys)
 
     def _loaded_blocks(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -78,4 +78,4 @@ def _lines(block: Block) -> pa.Table:
     offsets = np.append(0, np.flatnonzero(line_ends(block.data)) + 1).astype(np.int32)
     count = len(offsets) - 1
     text = pa.Array.from_buffers(pa.string(), count, [None, pa.py_buffer(offsets), pa.py_buffer(block.data)])
-    return pa.Table.from_arrays([text, number_array(np.arange(count) + block.line)], names=["text", "line"])
+    return pa.Table.from_arrays([text, column_of(np.arange(count) + block.line)], names=["text", "line"])

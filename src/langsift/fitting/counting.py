@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from langsift.arrays import Ints, as_text, coded, distinct_rows, numbers
 from langsift.model.engine import Engine
-from langsift.model.words import Words, spelt_out
 from langsift.tallies import count, count_pairs
 
 FOLDS = 4
@@ -85,26 +84,20 @@ def count_batch(engine: Engine, columns: dict[str, pa.Array], seed: int) -> Coun
 
     tally("places", everyone, at.country, lookups.places)
     tally("places", everyone[at.region > 0], at.region[at.region > 0], lookups.places)
-    if evidence.hosts:
+    if evidence.emails is not None:
         tally("classes", everyone, at.domain, lookups.domain_classes)
-        domains = engine.domains.registered(evidence.hosts)
+        domains = engine.domains.registered(evidence.emails)
         rows: Ints = np.flatnonzero(numbers(domains.is_valid()))
         tally("domains", rows, numbers(domains.indices.take(rows)), domains.dictionary)
     if evidence.words:
-        rows, codes, words = spelt_out(evidence.words, _name_words)
-        once = distinct_rows([rows, codes])[1]  # a word twice in one name is still one customer
-        tally("names", rows[once], codes[once], words)
+        words = evidence.words  # a row has each word once, so these count customers
+        chosen = np.flatnonzero(~words.in_mailbox | ~words.in_columns[words.row])
+        tally("names", words.row[chosen], *words.spelt(chosen))
 
     # Two folds' rows come first, so that a large base is tuned with two models rather than four.
     priority = fold % 2 + random.random(len(fold))
     counted.sample = _first(pa.table({**columns, "language": language, "fold": fold, "priority": priority}))
     return counted
-
-
-def _name_words(words: Words) -> Ints:
-    """Those of the name or, in a row with none, the mailbox's."""
-    named = np.bincount(words.row[~words.in_mailbox], minlength=words.rows) > 0
-    return np.flatnonzero(~words.in_mailbox | ~named[words.row])
 
 
 def _first(sample: pa.Table) -> pa.Table:

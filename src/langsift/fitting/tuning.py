@@ -11,7 +11,7 @@ from langsift.model.bayes import Bayes, Beliefs
 from langsift.model.evidence import Evidence
 from langsift.model.lookups import Lookups
 from langsift.model.mixes import LearntMixes, Mixes
-from langsift.model.names import LearntNames, NameModel, word_sums
+from langsift.model.names import LearntNames, NameModel
 from langsift.model.weights import NAME_WEIGHTS, Weights
 
 Limits = Mapping[str, tuple[float, float]]
@@ -37,7 +37,7 @@ class Trial:
         # A step changes one weight, so most of the work of the step before still stands.
         self._beliefs = lru_cache(3)(self._new_beliefs)
         self._likelihoods = lru_cache(3)(self._new_likelihoods)
-        self._word_scores = lru_cache(3)(self._new_word_scores)
+        self._word_costs = lru_cache(3)(self._new_word_costs)
 
     def probabilities(self, weights: Weights) -> Floats:
         blank = dict.fromkeys(vars(weights), 0.0)
@@ -59,17 +59,17 @@ class Trial:
 
     def _new_likelihoods(self, weights: Weights) -> Floats:
         assert self._names
-        sums = []
-        for words, scores in zip(self._evidence.words, self._word_scores(weights.name_trust), strict=True):
-            every = np.arange(len(scores))
-            sums.append(word_sums(words, every, self._names.strengths(words, weights), every, scores))
+        words = self._evidence.words
+        assert words
         countries = self._evidence.situations.country[self._evidence.situation]
-        return self._names.likelihoods(np.concatenate(sums), countries)
+        costs = self._word_costs(weights.name_trust)
+        return self._names.from_costs(words.bounds, costs, self._names.strengths(words, weights), countries)
 
-    def _new_word_scores(self, trust: float) -> list[Floats]:
+    def _new_word_costs(self, trust: float) -> Ints:
         assert self._names
+        assert self._evidence.words
         names = self._names.taught(self._learnt_names, trust) if self._learnt_names else self._names
-        return [names.scores(words, np.arange(len(words.id))) for words in self._evidence.words]
+        return names.costs(self._evidence.words, np.arange(len(self._evidence.words.id)))
 
 
 def limits_in(lookups: Lookups, low: str, high: str) -> Limits:

@@ -24,7 +24,6 @@ from langsift.model.finish import calibrated
 from langsift.model.fitted import Fitted
 from langsift.model.rules import Rules
 from langsift.model.weights import Weights
-from langsift.model.words import spelt_out
 
 _STEPS = (1 / 5, 1 / 12)
 _PULL = 12.0  # nats that moving a weight across its whole range must gain: few labels change little
@@ -92,10 +91,10 @@ def _trials(engine: Engine, learner: Learner, rows: pa.Table) -> tuple[Trial, Tr
     }
     evidence = engine.evidence(columns, engine.uses_names)
     names = engine.names if evidence.words else None
-    words = spelt_out(evidence.words, lambda chunk: np.arange(len(chunk.id)))[2].to_pylist() if names else []
+    words = evidence.words.spelt(np.arange(len(evidence.words.id)))[1].to_pylist() if evidence.words else []
     model = learner.model(rows["fold"][0].as_py(), set(words))
-    if evidence.hosts:  # the other domains would only slow every step
-        present = set(engine.domains.registered(evidence.hosts).dictionary.to_pylist())
+    if evidence.emails is not None:  # the other domains would only slow every step
+        present = set(engine.domains.registered(evidence.emails).dictionary.to_pylist())
         model = replace(
             model, domains={name: counts for name, counts in model.domains.items() if name in present}
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from langsift.arrays import Flags, Floats, Ints
+from langsift.compiled import loop
 from langsift.model.evidence import Situations
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.mixes import Mixes, normalised
@@ -34,14 +35,23 @@ class Beliefs:
 
     def posterior(self, situation: Ints, name_likelihoods: Floats) -> Floats:
         """Unnormalised probabilities for some rows."""
-        scratch = self.lent.take(situation, axis=0)
-        borrowed = np.einsum("rl,rl->r", scratch, name_likelihoods)
-        result = self.kept.take(situation, axis=0)
-        result *= name_likelihoods
-        self.borrowers.take(situation, axis=0, out=scratch, mode="clip")
-        scratch *= borrowed[:, None]
-        result += scratch
+        result = np.empty_like(name_likelihoods)
+        _posterior(situation, self.kept, self.lent, self.borrowers, name_likelihoods, result)
         return result
+
+
+@loop
+def _posterior(
+    situation: Ints, kept: Floats, lent: Floats, borrowers: Floats, names: Floats, out: Floats
+) -> None:
+    for row in range(len(out)):
+        at, borrowed = situation[row], np.float32(0)
+        for language in range(out.shape[1]):
+            borrowed += lent[at, language] * names[row, language]
+        for language in range(out.shape[1]):
+            out[row, language] = (
+                kept[at, language] * names[row, language] + borrowers[at, language] * borrowed
+            )
 
 
 class Bayes:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from langsift.arrays import Flags, Ints, coded
 from langsift.model.evidence import Evidence
 from langsift.model.scoring import Scored
-from langsift.model.words import Words, spelt_out
+from langsift.model.words import Words
 from langsift.parsing.tags import base
 
 if TYPE_CHECKING:
@@ -86,25 +86,25 @@ class Details:
     @cached_property
     def domain(self) -> pa.DictionaryArray:
         """The registered domain of the e-mail address."""
-        if self.evidence.hosts is None:
+        if self.evidence.emails is None:
             return self._nulls()
-        return self._engine.domains.registered(self.evidence.hosts)
+        return self._engine.domains.registered(self.evidence.emails)
 
     @cached_property
     def domain_is_listed(self) -> Flags:
         """Whether providers.csv, or the fitted model, knows the address's domain."""
-        hosts = self.evidence.hosts
-        return np.zeros(len(self._labels), bool) if hosts is None else hosts.is_provider.take(hosts.row_host)
+        return self.evidence.is_provider
 
     @cached_property
     def given_name(self) -> pa.DictionaryArray:
         """Capitalised. From a full name, only a word that the lookups know mainly as a given name."""
         if not self.evidence.words or not self.columns.keys() & {"first_name", "name"}:
             return self._nulls()
-        rows, codes, names = spelt_out(self.evidence.words, self._given_words)
+        chosen = self._given_words(self.evidence.words)
+        codes, names = self.evidence.words.spelt(chosen)
         names = pc.replace_substring_regex(names, "σ$", "ς")
         by_row = np.full(len(self._labels), -1)
-        by_row[rows] = codes
+        by_row[self.evidence.words.row[chosen]] = codes
         # Georgian has capitals in Unicode, but names are not written with them.
         names = pc.if_else(
             pc.match_substring_regex(names, r"^\p{Georgian}"), names, pc.utf8_capitalize(names)
@@ -117,7 +117,7 @@ class Details:
             fits = (words.id < 0) | (share > 1 - _MAINLY)
         else:
             fits = (words.id >= 0) & (share >= _MAINLY)
-        at = np.flatnonzero(fits & (words.start < words.first_cell_end.take(words.row)) & ~words.in_mailbox)
+        at = np.flatnonzero(fits & (words.column == 0) & ~words.in_mailbox)
         firsts: Ints = at[np.diff(words.row[at], prepend=-1) > 0]
         return firsts
 

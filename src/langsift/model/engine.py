@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, as_text, coded, numbers
+from langsift.arrays import Flags, as_text, coded, numbers, taken
 from langsift.errors import InputError
 from langsift.model.details import Detail, Details
 from langsift.model.domains import DomainFinder
@@ -140,7 +140,7 @@ class Engine:
         labels = self.finisher.columns(
             scored.guesses, scored.basis, locales, evidence.locales, evidence.declared
         )
-        return labels if scored.entry is None else labels.take(scored.entry)
+        return labels if scored.entry is None else taken(labels, scored.entry)
 
     def _declared_default(self) -> str | None:
         value = self.options.declared_default

@@ -8,20 +8,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, distinct, distinct_rows, numbers
-from langsift.model.domains import DomainFinder, Hosts
+from langsift.arrays import Flags, Ints, distinct, distinct_rows, numbers, table_of, taken, texts
+from langsift.model.domains import DomainFinder
 from langsift.model.ip_table import IpTable
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.rules import Rules
 from langsift.model.words import WordFinder, Words
-from langsift.parsing.emails import split_addresses
 from langsift.parsing.ips import Addresses, locate_first
 from langsift.parsing.tags import base, name_key
 
 Cells = Mapping[str, pa.StringArray]  # by role, with "" for NULL
 
 NAME_ROLES = ("first_name", "name", "last_name")
-CHUNK_ROWS = 8192  # names are read and scored in chunks that fit the processor's cache
 
 
 @dataclass(frozen=True)
@@ -49,15 +47,16 @@ class Evidence:
     situations: Situations
     locales: list[str]  # those of the lookups, then those that only this batch has
     declared: Ints | None  # for each row, an index into `locales`, or -1
-    hosts: Hosts | None
-    words: list[Words]  # one for each chunk of rows
+    emails: pa.StringArray | None
+    is_provider: Flags  # for each row: whether its domain is a listed one
+    words: Words | None
     filled: dict[str, int] = field(default_factory=dict)
     unusable: dict[str, int] = field(default_factory=dict)
 
     def without_names(self) -> "Evidence":
         nothing = np.zeros_like(self.situations.has_name)
         return replace(
-            self, words=[], situations=replace(self.situations, script=nothing * 0, has_name=nothing)
+            self, words=None, situations=replace(self.situations, script=nothing * 0, has_name=nothing)
         )
 
 
@@ -70,7 +69,9 @@ class EvidenceFinder:
         self._accepted = lru_cache(20_000)(lookups.tags.accepted)
         # Regions are listed only where they matter, so elsewhere an unknown one is not a bad value.
         self._has_regions = np.bincount(lookups.country_of) > 10
-        rules.define("place_names", lambda: lookups.place_names)
+        rules.define("country_names", self._country_names)
+        rules.define("region_names", self._region_names)
+        rules.define("unmistakable_regions", lambda: rules.run("unmistakable_regions"))
         rules.define("places", self._places)
 
     @cached_property
@@ -81,27 +82,21 @@ class EvidenceFinder:
         """Without `finder`, names are not read."""
         nothing: Ints = np.zeros(rows, np.intp)
         usable: dict[str, Flags] = {}
-        mailboxes, hosts, domain = pa.repeat("", rows), None, nothing
-        if "email" in cells:
-            mailboxes, host_names = split_addresses(cells["email"])
-            hosts = domains.find(host_names)
-            domain = hosts.domain_id.take(hosts.row_host)
+        emails, domain, is_provider = cells.get("email"), nothing, nothing > 0
+        if emails is not None:
+            domain, is_provider = domains.find(emails)
             usable["email"] = domain != Kind.NONE
         ip_place = nothing
         if "ip" in cells:
             ip_place = locate_first(cells["ip"], self._locate)
             usable["ip"] = ip_place > 0
 
-        words, script, has_name = [], nothing, nothing
+        words, script, has_name = None, nothing, nothing
         names = [cells[role] for role in NAME_ROLES if role in cells]
-        if finder and (names or "email" in cells):
-            chunks = (slice(first, first + CHUNK_ROWS) for first in range(0, rows, CHUNK_ROWS))
-            words = [finder.find([name[chunk] for name in names], mailboxes[chunk]) for chunk in chunks]
-            script = np.concatenate([chunk.script for chunk in words])
-            has_name = _rows_with(words, _is_name).view(np.uint8)
-            usable |= dict.fromkeys(
-                cells.keys() & NAME_ROLES, _rows_with(words, lambda chunk: ~chunk.in_mailbox)
-            )
+        if finder and (names or emails is not None):
+            words = finder.find(names, pa.repeat(texts([""])[0], rows) if emails is None else emails)
+            script, has_name = words.script, words.has_name.view(np.uint8)
+            usable |= dict.fromkeys(cells.keys() & NAME_ROLES, words.in_columns)
 
         locale_ids = {locale: number for number, locale in enumerate(self._lookups.locales)}
         country, country_names = _keyed(cells.get("country"), rows)
@@ -110,12 +105,12 @@ class EvidenceFinder:
         situation, examples = distinct_rows([domain, ip_place, country, region, browser, script, has_name])
         placed = self._rules.run(
             "places",
-            situations={
-                "situation_id": np.arange(len(examples)),
-                "ip_place_id": ip_place[examples],
-                "country_name": country_names.take(country[examples]),
-                "region_name": region_names.take(region[examples]),
-            },
+            situations=table_of(
+                situation_id=np.arange(len(examples)),
+                ip_place_id=ip_place[examples],
+                country_name=taken(country_names, country[examples]),
+                region_name=taken(region_names, region[examples]),
+            ),
         )
         first, second, locale = browsers[browser[examples]].T
         situations = Situations(
@@ -146,7 +141,13 @@ class EvidenceFinder:
         # A region column of town names makes many situations that come to the same thing.
         merged, examples = distinct_rows([column + 1 for column in vars(situations).values()])
         evidence = Evidence(
-            merged.take(situation), situations.pick(examples), list(locale_ids), declared, hosts, words
+            merged.take(situation),
+            situations.pick(examples),
+            list(locale_ids),
+            declared,
+            emails,
+            is_provider,
+            words,
         )
         for role, column in cells.items():
             filled = numbers(pc.binary_length(column)) > 0
@@ -185,29 +186,27 @@ class EvidenceFinder:
         kinds, positions = np.unique(np.array(readings), axis=0, return_inverse=True)
         return positions.ravel()[codes], kinds
 
+    def _country_names(self) -> pa.Table:
+        names = self._lookups.country_names
+        return table_of(name=list(names), place_id=np.array([self._lookups.place_ids[code] for code in names.values()]))
+
+    def _region_names(self) -> pa.Table:
+        names = self._lookups.region_names
+        place_ids = np.array(list(names.values()))
+        return table_of(name=[name for name, _ in names], country_id=self._lookups.country_of[place_ids], place_id=place_ids)
+
     def _places(self) -> pa.Table:
-        return pa.table(
-            {
-                "place_id": np.arange(len(self._lookups.places)),
-                "place": self._lookups.places,
-                "country_id": self._lookups.country_of,
-                "main_share": self._lookups.share.max(axis=1),
-            }
+        lookups = self._lookups
+        return table_of(
+            place_id=np.arange(len(lookups.places)),
+            place=lookups.places,
+            country_id=lookups.country_of,
+            main_share=lookups.share.max(axis=1),
         )
 
 
 def _keyed(cells: pa.StringArray | None, rows: int) -> tuple[Ints, pa.StringArray]:
     if cells is None:
-        return np.zeros(rows, np.intp), pa.array([""])
+        return np.zeros(rows, np.intp), texts([""])
     codes, values = distinct(cells)
-    return codes, pa.array([name_key(value) for value in values.to_pylist()], pa.string())
-
-
-def _is_name(words: Words) -> Flags:
-    """A mailbox can make a label only with a name that the lookups know: `xkcd77` is nobody's name."""
-    telling: Flags = (words.id >= 0) & (words.end - words.start >= 4 + words.is_part)
-    return ~words.in_mailbox | telling
-
-
-def _rows_with(chunks: list[Words], test: Callable[[Words], Flags]) -> Flags:
-    return np.concatenate([np.bincount(words.row[test(words)], minlength=words.rows) > 0 for words in chunks])
+    return codes, texts(map(name_key, values.to_pylist()))

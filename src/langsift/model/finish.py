@@ -7,7 +7,8 @@ from enum import IntEnum
 import numpy as np
 import pyarrow as pa
 
-from langsift.arrays import Floats, Ints, coded
+from langsift.arrays import Floats, Ints, coded, column_of
+from langsift.compiled import loop
 from langsift.model.lookups import ids_of
 from langsift.model.offer import Offer
 from langsift.parsing.tags import base
@@ -61,17 +62,13 @@ class Finisher:
 
     def guess(self, probabilities: Floats) -> Guesses:
         """The two likeliest languages of each row. Rows need not sum to one."""
-        totals = np.einsum("rl->r", probabilities)
-        cells = probabilities.reshape(-1)
-        firsts = np.arange(0, cells.size, probabilities.shape[1])
-        best = probabilities.argmax(axis=1)
-        top = cells.take(firsts + best)
-        cells[firsts + best] = 0
-        second = probabilities.argmax(axis=1)
-        next_top = cells.take(firsts + second)
-        cells[firsts + best] = top
-        readable = self._offer.readable(probabilities, totals) if self._offer else best
-        return Guesses(best, top / totals, np.where(next_top > 0, second, -1), next_top / totals, readable)
+        ranked, chances = (
+            np.empty((2, len(probabilities)), np.intp),
+            np.empty((3, len(probabilities)), np.float32),
+        )
+        _top_two(probabilities, probabilities.view(np.int32), ranked, chances)
+        readable = self._offer.readable(probabilities, chances[2]) if self._offer else ranked[0]
+        return Guesses(ranked[0], chances[0], ranked[1], chances[1], readable)
 
     def columns(
         self, guesses: Guesses, basis: Ints, locale: Ints, locales: list[str], declared: Ints | None
@@ -98,15 +95,35 @@ class Finisher:
         columns = {
             "language": coded(language, list(language_ids), labelled),
             "locale": coded(locale, locales, labelled),
-            "confidence": pa.array(confidence, mask=~guessed),
+            "confidence": column_of(confidence, guessed),
             "runner_up": coded(np.maximum(second, 0), self._languages, has_second),
-            "runner_up_confidence": pa.array(_rounded(second_confidence), mask=~has_second),
+            "runner_up_confidence": column_of(_rounded(second_confidence), has_second),
             "basis": coded(basis, BASES),
         }
         if self._offer:
             columns["send_language"] = self._offer.column(guesses.readable, locale, locales, labelled, chosen)
         columns["model_version"] = coded(np.zeros(len(basis), np.int32), [self._version])
-        return pa.record_batch(columns)
+        return pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
+
+
+@loop
+def _top_two(probabilities: Floats, bits: Ints, ranked: Ints, chances: Floats) -> None:
+    """Positive floats sort as their bits do. With the language in the last seven, `max` finds both at once."""
+    for row in range(len(probabilities)):
+        total, best, second = np.float32(0), np.int32(0), np.int32(0)
+        for language in range(bits.shape[1]):
+            total += probabilities[row, language]
+            best = max(best, np.int32(bits[row, language] & ~127 | 127 - language))
+        for language in range(bits.shape[1]):
+            tagged = np.int32(bits[row, language] & ~127 | 127 - language)
+            second = max(second, tagged if tagged != best else np.int32(0))
+        first, other = 127 - (best & 127), 127 - (second & 127)
+        ranked[0, row], ranked[1, row] = first, other if probabilities[row, other] > 0 else -1
+        chances[0, row], chances[1, row] = (
+            probabilities[row, first] / total,
+            probabilities[row, other] / total,
+        )
+        chances[2, row] = total
 
 
 def odds(probability: Floats) -> Floats:

@@ -16,7 +16,7 @@ from langsift.model.lookups import Kind, Lookups
 from langsift.model.mixes import LearntMixes
 from langsift.model.names import LearntNames
 from langsift.model.weights import Weights
-from langsift.parsing.text import keys_of
+from langsift.parsing.keys import keys_of
 
 FORMAT = 1
 _MARK = "langsift_model_format"

@@ -9,7 +9,6 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from langsift.arrays import Flags, Floats
 from langsift.model.tables import ROLES, Tables
@@ -139,17 +138,11 @@ class Lookups:
             if subdivision:
                 names.setdefault((name_key(place), country), place)
                 names.setdefault((name_key(subdivision), country), place)
-        self.place_names = pa.table(
-            {
-                "name": [name for name, _ in names],
-                "country_id": [self.place_ids[country] for _, country in names],
-                "place_id": [self.place_ids[place] for place in names.values()],
-            }
-        )
+        self.country_names = {name: place for (name, country), place in names.items() if not country}
         self.region_names = {key: self.place_ids[place] for key, place in names.items() if key[1]}
         self.tags = TagReader(
             {row["name"]: row["locale"] for row in self.tables.rows("language_names.csv")},
-            {name: place for (name, country), place in names.items() if not country},
+            self.country_names,
         )
 
 

@@ -1,27 +1,27 @@
-"""How likely each word of a name is in each language.
+"""How likely each customer's name is in each language.
 
-A word's likelihood is its share of the language's known names, plus the share left for unseen names
-times its probability under the language's character model.
+A word's likelihood is its share of the language's listed names, plus the share left for unlisted names
+times its probability under the language's character model. A row's words multiply, each to a power.
 """
 
 import threading
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from langsift.arrays import Floats, Ints, numbers, offsets_of, spans
+from langsift.arrays import Floats, Ints, numbers
+from langsift.model import name_loops
 from langsift.model.lookups import Lookups
 from langsift.model.mixes import normalised
+from langsift.model.name_loops import COST_UNIT, Grams, Learnt, Shares
 from langsift.model.weights import Weights
 from langsift.model.words import WordFinder, Words
-from langsift.parsing.text import Hashes, KeyIndex, Keys, Letters, fenced
+from langsift.parsing.keys import Keys, key_index
 
-COST_UNIT = 0.125  # the lookups hold -log(probability) in these steps, one byte each
-GRAM_ORDER = 4
-_ANYBODY = np.float32(0.3)  # the share of any language's names that could as well be anybody's
-_MOST_WITNESSES = 5.0  # keeps the sum of scores within what float32 can exponentiate
+_ANYBODY = 0.3  # the share of any language's names that could as well be anybody's
+_CHUNK_ROWS = 4096  # scored at once, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -34,157 +34,98 @@ class LearntNames:
     totals: Floats  # for each column, all words of its customers, the unlisted rare ones included
 
 
-class Spelling:
-    """The character models."""
-
-    def __init__(self, keys: Keys, costs: Ints) -> None:
-        self._grams = KeyIndex(keys)
-        self._costs = np.vstack([costs, np.zeros_like(costs[:1])])  # position -1, an unknown letter, is free
-
-    def log_probabilities(self, letters: Letters, starts: Ints, ends: Ints) -> Floats:
-        """For each stretch and language. Each letter is judged by the longest n-gram that ends in it."""
-        order = np.argsort((starts - ends).astype(np.int16), kind="stable")  # longest first
-        text, gaps = fenced(letters, starts[order], ends[order])
-        hashes = Hashes(text)
-        # Position k of every word that is long enough, for k = 1, 2, …: always the first so many words.
-        reach = np.cumsum(np.bincount(np.diff(gaps))[::-1])[::-1][1:]
-        step = np.repeat(np.arange(1, len(reach) + 1), reach)
-        gram_ends = gaps.take(spans(np.zeros_like(reach), reach)) + step + 1
-        gram_starts = gram_ends - np.minimum(step + 1, GRAM_ORDER)
-        grams = self._grams.find(hashes.keys(gram_starts, gram_ends))
-        missing = np.flatnonzero(grams < 0)
-        for _ in range(GRAM_ORDER - 1):
-            gram_starts[missing] = shorter = np.minimum(gram_starts[missing] + 1, gram_ends[missing])
-            grams[missing] = found = self._grams.find(hashes.keys(shorter, gram_ends[missing]))
-            missing = missing[found < 0]
-
-        costs = np.zeros((len(order), self._costs.shape[1]), np.uint16)
-        for first, count in zip(offsets_of(reach), reach, strict=False):
-            costs[:count] += self._costs.take(grams[first : first + count], axis=0)
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
-        scores: Floats = costs.take(places, axis=0).astype(np.float32)
-        scores *= -COST_UNIT
-        return scores
-
-
 class NameModel:
-    _learnt_index: KeyIndex
-    _learnt_scores: Floats
-    _shipped_scores: Floats
-
     def __init__(self, lookups: Lookups) -> None:
-        self._width = len(lookups.name_columns)
-        self._language_count = len(lookups.languages)
-        self._varieties = lookups.varieties
+        self._width, self._languages = len(lookups.name_columns), len(lookups.languages)
+        self._varieties = np.array([variety[:3] for variety in lookups.varieties], np.intp)
+        self._anybody = np.zeros(self._width, np.float32)
+        self._anybody[: self._languages] = _ANYBODY * normalised(np.sqrt(lookups.world + 1e-4))
+
         words = lookups.tables.parquet("name_words.parquet", ["key", "given", "common", "languages", "costs"])
-        keys: Keys = numbers(words["key"])
         self.given_share: Floats = numbers(words["given"]) / np.float32(255)
-        self._counts = numbers(words["languages"].chunk(0).value_lengths())
-        self._firsts = offsets_of(self._counts)
-        self._languages = numbers(words["languages"].chunk(0).flatten())
-        self._costs = numbers(words["costs"].chunk(0).flatten())
-        self._everyone = np.zeros(self._width, np.float32)
-        self._everyone[: self._language_count] = normalised(np.sqrt(lookups.world + 1e-4))
-        self.finder = WordFinder(lookups, KeyIndex(keys), keys[numbers(words["common"])])
+        columns, costs = words["languages"].chunk(0), words["costs"].chunk(0)
+        self._shares = Shares(numbers(columns.offsets), numbers(columns.values), numbers(costs.values))
+        self.finder = WordFinder(lookups, numbers(words["key"]), numbers(words["common"]))
 
         grams = lookups.tables.parquet("name_grams.parquet")
         costs = np.frombuffer(grams["costs"].chunk(0).buffers()[1], np.uint8, len(grams) * self._width)
-        self._spelling = Spelling(numbers(grams["key"]), costs.reshape(-1, self._width))
-
-        self._learnt: LearntNames | None = None
-        self._forget()
+        self._grams = Grams(key_index(numbers(grams["key"])), costs.reshape(-1, self._width))
+        nothing = np.zeros(0)
+        self._learn(
+            LearntNames(nothing.astype(np.uint64), nothing.astype(np.intp), nothing, np.zeros(self._width)), 1
+        )
 
     def taught(self, learnt: LearntNames, trust: float) -> "NameModel":
-        """A model that adds a company's names, with the shipped ones counting for `trust` words a language."""
+        """A model that adds a company's names. The shipped ones count for `trust` words in each language."""
         model = copy(self)
-        model._learnt = learnt
-        model._learnt_index = KeyIndex(learnt.keys)
-        listed = np.bincount(learnt.columns, learnt.counts, self._width)
-        model._learnt_scores = np.log(learnt.counts / (learnt.totals + trust)[learnt.columns])
-        model._shipped_scores = np.log(1 - listed / (learnt.totals + trust)).astype(np.float32)
-        model._forget()
+        model._learn(learnt, trust)
         return model
 
-    def _forget(self) -> None:
-        """Known words are scored when first met, so start-up is quick and memory follows the names in use."""
+    def _learn(self, learnt: LearntNames, trust: float) -> None:
+        words = learnt.totals + trust
+        left = 1 - np.bincount(learnt.columns, learnt.counts, self._width) / words
+        costs = np.log(learnt.counts / words[learnt.columns]) / -COST_UNIT
+        shipped = np.rint(np.log(left) / -COST_UNIT).astype(np.int32)
+        self._learnt = Learnt(key_index(learnt.keys), learnt.columns, costs, shipped)
+        # Known words are costed when first met, so start-up is quick and memory follows the names in use.
         self._slots = np.full(len(self.given_share), -1, np.int32)
-        self._remembered = np.empty((len(self._slots), self._width), np.float32)
+        self._remembered = np.empty((len(self._slots), self._width), np.uint8)
         self._used = 0
         self._lock = threading.Lock()
 
-    def summed_scores(self, words: Words, weights: Weights) -> Floats:
-        """A row for each customer: the weighted sum of their words' scores."""
-        strength = self.strengths(words, weights)
-        known, unseen = np.flatnonzero(words.id >= 0), np.flatnonzero(words.id < 0)
-        total = word_sums(words, known, strength, self._slots_of(words, known), self._remembered)
-        total += word_sums(words, unseen, strength, np.arange(len(unseen)), self.scores(words, unseen))
-        return total
+    def likelihoods(self, words: Words, weights: Weights, countries: Ints) -> Iterator[tuple[slice, Floats]]:
+        """Chunks of rows by languages, up to a factor for each row. A country may have its own variety."""
+        strengths, slots = self.strengths(words, weights), self._slots_of(words)
+        for first in range(0, len(countries), _CHUNK_ROWS):
+            rows, bounds = slice(first, first + _CHUNK_ROWS), words.bounds[first : first + _CHUNK_ROWS + 1]
+            these = slice(bounds[0], bounds[-1])
+            costs, unseen = self._remembered.take(slots[these], axis=0, mode="clip"), np.flatnonzero(slots[these] < 0)
+            costs[unseen] = self.costs(words, unseen + bounds[0])
+            yield rows, self.from_costs(bounds, costs, strengths[these], countries[rows])
 
-    def likelihoods(self, sums: Floats, countries: Ints) -> Floats:
-        """From summed scores to a column for each language, in its variety where a row's country has one."""
-        for country, language, variety, _ in self._varieties:
-            rows = np.flatnonzero(countries == country)
-            sums[rows, language] = sums[rows, variety]
-        likelihoods: Floats = np.exp(sums, out=sums)[:, : self._language_count]
-        return likelihoods
+    def from_costs(self, bounds: Ints, costs: Ints, strengths: Floats, countries: Ints) -> Floats:
+        """The likelihoods of the rows whose words lie between those bounds."""
+        out, scratch = np.empty((len(countries), self._languages), np.float32), np.empty(self._width, np.float32)
+        name_loops.row_likelihoods(bounds, costs, strengths, countries.astype(np.intp), self._varieties, scratch, out)
+        return out
 
     def strengths(self, words: Words, weights: Weights) -> Floats:
         """Each word's exponent: by what kind of word it is, damped by how many the row has."""
-        known = words.id >= 0
-        in_name = weights.surname + (weights.given_name - weights.surname) * self.given_share.take(words.id)
         by_kind = [
-            weights.unseen_name,
-            0,
-            weights.unseen_mailbox,
-            weights.mailbox,
-            0,
-            0,
-            weights.unseen_part,
-            weights.mailbox_part,
+            *(weights.unseen_name, weights.surname),
+            *(weights.unseen_mailbox, weights.mailbox),
+            *(weights.unseen_part, weights.mailbox_part),
+            weights.given_name,
         ]
-        kind = known + 2 * words.in_mailbox + 4 * (words.is_part & words.in_mailbox)
-        strength = np.where(kind == 1, in_name, np.array(by_kind, np.float32).take(kind))
-        total = np.maximum(np.bincount(words.row, strength, words.rows), 1)
-        damping = np.minimum(total**-weights.damping, _MOST_WITNESSES / total).astype(np.float32)
-        strengths: Floats = strength * damping.take(words.row)
-        return strengths
+        out = np.empty(len(words.id), np.float32)
+        name_loops.word_strengths(
+            words.bounds,
+            words.id,
+            words.in_mailbox,
+            words.is_part,
+            self.given_share.take(words.id),
+            np.array(by_kind, np.float32),
+            float(weights.damping),
+            out,
+        )
+        return out
 
-    def scores(self, words: Words, which: Ints) -> Floats:
-        """The log-likelihood of each of those words in each language, up to a constant for each word."""
-        scores = self._spelling.log_probabilities(words.letters, words.start[which], words.end[which])
-        ids = words.id[which]
-        if len(known := np.flatnonzero(ids >= 0)):
-            counts = self._counts[ids[known]]
-            entries = spans(self._firsts[ids[known]], counts)
-            cells = np.repeat(known, counts), self._languages[entries]
-            scores[cells] = np.logaddexp(scores[cells], self._costs[entries] * np.float32(-COST_UNIT))
-        if self._learnt:
-            scores += self._shipped_scores
-            firsts = self._learnt_index.find(words.key[which])
-            hits = np.flatnonzero(firsts >= 0)
-            counts = np.searchsorted(self._learnt.keys, words.key[which[hits]], side="right") - firsts[hits]
-            entries = spans(firsts[hits], counts)
-            cells = np.repeat(hits, counts), self._learnt.columns[entries]
-            scores[cells] = np.logaddexp(scores[cells], self._learnt_scores[entries])
-        scores -= np.take_along_axis(scores, scores.argmax(axis=1)[:, None], axis=1)
-        likelihoods = np.exp(np.maximum(scores, -20, out=scores), out=scores)
-        likelihoods += _ANYBODY * np.einsum("wl,l->w", likelihoods, self._everyone)[:, None]
-        return np.log(likelihoods, out=likelihoods)
+    def costs(self, words: Words, which: Ints) -> Ints:
+        """For each of those words and each column."""
+        out = np.empty((len(which), self._width), np.uint8)
+        for first in range(0, len(which), _CHUNK_ROWS):
+            these, costs = which[first : first + _CHUNK_ROWS], out[first : first + _CHUNK_ROWS]
+            spelling = name_loops.spelling_costs(words.letters, words.start[these], words.end[these], self._grams)
+            name_loops.word_costs(spelling, words.id[these], words.key[these], self._shares, self._learnt, self._anybody, costs)
+        return out
 
-    def _slots_of(self, words: Words, known: Ints) -> Ints:
-        ids = words.id[known]
-        if (self._slots.take(ids) < 0).any():
-            with self._lock:
-                missing = known[self._slots.take(ids) < 0]
-                new, firsts = np.unique(words.id[missing], return_index=True)
-                slots = np.arange(self._used, self._used + len(new))
-                self._remembered[slots] = self.scores(words, missing[firsts])
-                self._slots[new] = slots
-                self._used += len(new)
-        return self._slots.take(ids)
-
-
-def word_sums(words: Words, which: Ints, strengths: Floats, slots: Ints, scores: Floats) -> Floats:
-    bounds = offsets_of(np.bincount(words.row[which], minlength=words.rows))
-    return np.asarray(csr_array((strengths[which], slots, bounds), shape=(words.rows, len(scores))) @ scores)
+    def _slots_of(self, words: Words) -> Ints:
+        with self._lock:
+            slots = np.where(words.id >= 0, self._slots.take(words.id), -2)
+            missing = np.flatnonzero(slots == -1)
+            new, firsts, positions = np.unique(words.id[missing], return_index=True, return_inverse=True)
+            self._remembered[self._used : self._used + len(new)] = self.costs(words, missing[firsts])
+            self._slots[new] = np.arange(self._used, self._used + len(new))
+            slots[missing] = self._used + positions
+            self._used += len(new)
+        return slots

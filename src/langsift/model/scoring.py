@@ -7,7 +7,7 @@ import numpy as np
 
 from langsift.arrays import Floats, Ints
 from langsift.model.bayes import Bayes, Beliefs
-from langsift.model.evidence import CHUNK_ROWS, Evidence
+from langsift.model.evidence import Evidence
 from langsift.model.finish import Basis, Finisher, Guesses, odds
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.mixes import LearntMixes, Mixes
@@ -82,10 +82,10 @@ class Scorer:
         )
 
     def name_likelihoods(self, evidence: Evidence, names: NameModel) -> Iterator[tuple[slice, Floats]]:
-        for number, words in enumerate(evidence.words):
-            rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
-            countries = evidence.situations.country.take(evidence.situation[rows])
-            yield rows, names.likelihoods(names.summed_scores(words, self._weights), countries)
+        assert evidence.words
+        return names.likelihoods(
+            evidence.words, self._weights, evidence.situations.country.take(evidence.situation)
+        )
 
     def locales(self, evidence: Evidence, scored: Scored) -> Ints:
         """The form of each entry's language: by its browser, else its region, its country or its domain."""

@@ -1,10 +1,10 @@
-"""The classic cascade. `sql/sift.sql` says which rule fires; this gives each rule's language probabilities."""
+"""The classic cascade. `sql/sift.sql` says which rule fires; this gives each rule's probabilities."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Floats, Ints, coded, numbers
+from langsift.arrays import Floats, Ints, numbers, table_of, taken, texts
 from langsift.model.evidence import Situations
 from langsift.model.finish import Basis
 from langsift.model.lookups import Kind, Lookups
@@ -18,7 +18,7 @@ _DEFAULT_BROWSER = 0.6  # the share of English browsers that mean it
 class Sift:
     def __init__(self, lookups: Lookups, rules: Rules, mixes: Mixes, weights: Weights) -> None:
         self._rules = rules
-        self._languages = ["", *lookups.languages]
+        self._languages = texts(["", *lookups.languages])
         self._mixes = mixes
         self._weights = weights
         self._named = np.eye(len(lookups.languages))
@@ -28,13 +28,13 @@ class Sift:
         """For each situation, the chance of each language and the basis."""
         fired = self._rules.run(
             "sift",
-            situations={
-                "situation_id": np.arange(len(at.domain)),
-                "browser_language": coded(at.browser + 1, self._languages).dictionary_decode(),
-                "domain_id": at.domain,
-                "country_id": at.country,
-                "region_id": at.region,
-            },
+            situations=table_of(
+                situation_id=np.arange(len(at.domain)),
+                browser_language=taken(self._languages, at.browser + 1),
+                domain_id=at.domain,
+                country_id=at.country,
+                region_id=at.region,
+            ),
         )["fired_rule"]
         weights, places, domains = self._weights, self._mixes.place_share, self._mixes.domain_share
         located = np.where(at.country_by_ip, weights.sift_ip, weights.sift_country)
@@ -51,18 +51,16 @@ class Sift:
         result = np.tile(self._mixes.prior, (len(at.domain), 1))
         bases = np.full(len(at.domain), Basis.NONE)
         for rule, (basis, mixes, ids, reliability) in outcomes.items():
-            rows = np.flatnonzero(numbers(pc.equal(fired, rule)))
+            rows = np.flatnonzero(numbers(pc.equal(fired, texts([rule])[0])))
             right = np.broadcast_to(reliability, len(ids))[rows, None]
             result[rows] = right * mixes[ids[rows]] + (1 - right) * self._mixes.prior
             bases[rows] = basis
         return result.astype(np.float32), bases
 
     def _domain_classes(self) -> pa.Table:
-        return pa.table(
-            {
-                "domain_id": np.arange(len(self._mixes.domain_kind)),
-                "kind": [Kind(kind).name.lower() for kind in self._mixes.domain_kind],
-                "place_id": self._mixes.domain_place,
-                "names_language": self._mixes.domain_language >= 0,
-            }
+        return table_of(
+            domain_id=np.arange(len(self._mixes.domain_kind)),
+            kind=[Kind(kind).name.lower() for kind in self._mixes.domain_kind],
+            place_id=self._mixes.domain_place,
+            names_language=self._mixes.domain_language >= 0,
         )

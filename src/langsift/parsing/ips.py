@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from langsift.arrays import Flags, Ints, buffers, numbers, offsets_of
+from langsift.arrays import Ints, buffers, numbers, taken
+from langsift.compiled import loop, step
 
 _LONGEST_LIST = 400  # characters of a forwarded list that are read
 _HEX = np.full(256, 16, np.uint8)
@@ -35,7 +36,7 @@ def locate_first(cells: pa.StringArray, locate: Callable[[Addresses], Ints]) -> 
     odd = np.flatnonzero((addresses.version == 0) & (numbers(pc.binary_length(cells)) > 0))
     if len(odd):
         lists = pc.split_pattern_regex(
-            pc.utf8_slice_codeunits(cells.take(odd), 0, _LONGEST_LIST), r"[\s\pZ,;|\"'{}]+"
+            pc.utf8_slice_codeunits(taken(cells, odd), 0, _LONGEST_LIST), r"[\s\x{a0},;|\"'{}]+"
         )
         candidates = lists.flatten()
         for pattern, replacement in _UNWRAP:
@@ -47,95 +48,74 @@ def locate_first(cells: pa.StringArray, locate: Callable[[Addresses], Ints]) -> 
 
 
 def parse_addresses(text: pa.StringArray) -> Addresses:
-    valid, number = _ipv4(text)
-    version = valid * np.uint8(4)
-    rest = np.flatnonzero(~valid)
-    lengths = numbers(pc.binary_length(text))[rest]
-    rest = rest[(lengths >= 2) & (lengths <= 39)]
-    if len(rest):
-        valid, high, low = _ipv6(text.take(rest))
-        mapped = ((high == 0) & (low >> 32 == 0xFFFF)) | ((high == 0x64FF9B << 32) & (low >> 32 == 0))
-        tunnelled = high >> 48 == 0x2002
-        version[rest] = valid * np.where(mapped | tunnelled, 4, 6)
-        number[rest] = np.select([mapped, tunnelled], [low & 0xFFFFFFFF, high >> 16 & 0xFFFFFFFF], high)
-    return Addresses(version, number)
+    addresses = Addresses(np.zeros(len(text), np.uint8), np.zeros(len(text), np.uint64))
+    _parse(*buffers(text), _HEX, np.empty(8, np.int64), addresses.version, addresses.number)
+    return addresses
 
 
 def _with_integers(addresses: Addresses, text: pa.StringArray) -> Addresses:
     """Many tables keep an IPv4 address as its integer."""
     rows = np.flatnonzero(numbers(pc.match_substring_regex(text, r"^[1-9]\d{7,9}$")))
-    values = numbers(text.take(rows).cast(pa.uint64()))
+    values = numbers(taken(text, rows).cast(pa.uint64()))
     addresses.version[rows] = np.where(values < 2**32, 4, 0)
     addresses.number[rows] = values
     return addresses
 
 
-def _columns(text: pa.StringArray, width: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Each value's first `width` bytes (then whatever follows it) as one row per position, and its length."""
-    data, offsets = buffers(text)
-    padded = np.concatenate([data, np.zeros(width, np.uint8)])
-    windows = np.ndarray(len(data) + 1, f"V{width}", padded, strides=(1,))
-    by_value = windows[offsets[:-1]].view(np.uint8).reshape(-1, width)
-    return np.ascontiguousarray(by_value.T), np.minimum(np.diff(offsets), 255).astype(np.uint8)
+@loop
+def _parse(data: Ints, offsets: Ints, hexadecimal: Ints, groups: Ints, versions: Ints, numbers: Ints) -> None:
+    for row in range(len(versions)):
+        start, end = np.int64(offsets[row]), np.int64(offsets[row + 1])
+        number = _ipv4(data, start, end)
+        if number >= 0:
+            versions[row], numbers[row] = 4, number
+        elif _ipv6(data, start, end, hexadecimal, groups):
+            high = groups[0] << 48 | groups[1] << 32 | groups[2] << 16 | groups[3]
+            middle = groups[4] << 16 | groups[5]
+            if (high == 0 and middle == 0xFFFF) or (high == 0x64FF9B << 32 and middle == 0):  # mapped, NAT64
+                versions[row], numbers[row] = 4, groups[6] << 16 | groups[7]
+            elif groups[0] == 0x2002:  # 6to4
+                versions[row], numbers[row] = 4, groups[1] << 16 | groups[2]
+            else:
+                versions[row], numbers[row] = 6, high
 
 
-def _ipv4(text: pa.StringArray) -> tuple[Flags, NDArray[np.uint64]]:
-    """Reads all values at once, one character position at a time; the end of a value acts as a dot."""
-    characters, lengths = _columns(text, 16)
-    positions = np.arange(16, dtype=np.uint8)[:, None]
-    inside = positions < lengths
-    values = characters - np.uint8(ord("0"))
-    digit = (values < 10) & inside
-    stop = ((characters == ord(".")) & inside) | (positions == lengths)
-    values *= digit
-
-    octets = values.astype(np.uint16)  # the number that ends at each position
-    octets[1:] += values[:-1] * np.uint8(10)
-    octets[2:] += (values[:-2] * digit[1:-1]) * np.uint16(100)
-    opens = digit.copy()
-    opens[1:] &= ~digit[:-1]
-    wrong = inside & ~digit & ~stop
-    wrong[0] |= stop[0]
-    wrong[1:] |= stop[1:] & (~digit[:-1] | (octets[:-1] > 255))
-    wrong[:-1] |= opens[:-1] & (values[:-1] == 0) & digit[1:]  # a leading zero
-    wrong[3:] |= digit[3:] & digit[2:-1] & digit[1:-2] & digit[:-3]
-    valid = ~wrong.any(axis=0) & (stop.sum(axis=0, dtype=np.uint8) == 4) & (lengths < 16)
-
-    number = np.zeros(len(text), np.uint32)
-    for shift, octet in zip(stop[1:] * np.uint8(8), octets[:-1].astype(np.uint8) * stop[1:], strict=True):
-        number <<= shift
-        number |= octet
-    return valid, number.astype(np.uint64)
+@step
+def _ipv4(data: Ints, start: int, end: int) -> int:
+    """The address, or -1."""
+    if not 7 <= end - start <= 15:
+        return -1
+    number = octet = digits = dots = 0
+    wrong = False
+    for at in range(start, end):  # without branches, since no processor can predict where the dots fall
+        value, dot = np.int64(data[at]) - 48, data[at] == 46
+        wrong |= (digits == 0) if dot else (value < 0) | (value > 9) | (digits > 0) & (octet == 0)
+        number = number << 8 | octet if dot else number
+        octet = 0 if dot else octet * 10 + value
+        digits = 0 if dot else digits + 1
+        dots += dot
+        wrong |= octet > 255
+    return -1 if wrong or dots != 3 or digits == 0 else number << 8 | octet
 
 
-def _ipv6(text: pa.StringArray) -> tuple[Flags, NDArray[np.uint64], NDArray[np.uint64]]:
-    lists = pc.split_pattern(text, ":")
-    counts = numbers(lists.value_lengths())
-    firsts = offsets_of(counts)[:-1]
-    characters, lengths = _columns(lists.flatten(), 4)
-    groups = np.zeros(len(lengths), np.uint16)
-    wrong = lengths > 4
-    for position, nibbles in enumerate(_HEX.take(characters)):
-        inside = position < lengths
-        wrong |= inside & (nibbles > 15)
-        groups = groups << inside * np.uint8(4) | nibbles * inside
-
-    rows = np.repeat(np.arange(len(text)), counts)
-    index = np.arange(len(rows)) - firsts[rows]
-    to_end = counts[rows] - index
-    empty = lengths == 0
-    gap = empty & (index > 0) & (to_end > 1)  # the middle of "::"
-    wrong |= empty & (index == 0) & ~np.roll(gap, -1)
-    wrong |= empty & (to_end == 1) & ~np.roll(gap, 1)
-    gaps, written = (np.add.reduceat(flags, firsts, dtype=np.int8) for flags in (gap, ~empty))
-    valid = ~np.logical_or.reduceat(wrong, firsts) & np.where(
-        gaps == 1, written < 8, (gaps == 0) & (written == 8)
-    )
-
-    gap_at = np.full(len(text), 99)
-    gap_at[rows[gap]] = index[gap]
-    used = np.flatnonzero(valid[rows] & ~empty)
-    address = np.zeros((len(text), 8), ">u2")
-    address[rows[used], np.where(index < gap_at[rows], index, 8 - to_end)[used]] = groups[used]
-    halves = address.view(">u8").astype(np.uint64)
-    return valid, halves[:, 0], halves[:, 1]
+@step
+def _ipv6(data: Ints, start: int, end: int, hexadecimal: Ints, groups: Ints) -> bool:
+    """Fills the eight groups, if it is an address."""
+    count, gap, at = 0, -1, start  # `gap` is how many groups stand before "::"
+    if end - start >= 2 and data[at] == data[at + 1] == 58:  # :
+        gap, at = 0, at + 2
+    while at < end:
+        first, group = at, 0
+        while at < min(end, first + 4) and hexadecimal[data[at]] < 16:
+            group, at = group << 4 | hexadecimal[data[at]], at + 1
+        if at == first or count == 8 or (at < end and (data[at] != 58 or at + 1 == end)):
+            return False
+        groups[count], count, at = group, count + 1, at + 1
+        if at < end and data[at] == 58 and gap < 0:
+            gap, at = count, at + 1
+    if (gap < 0) != (count == 8):
+        return False
+    for position in range(7, gap - 1 if gap >= 0 else 7, -1):
+        source = position - (8 - count)
+        groups[position] = groups[source] if source >= gap else 0
+    return True

@@ -1,0 +1,41 @@
+"""Compiles the few loops that run for every character or every language of every row.
+
+numba turns them into machine code on first use, which takes some seconds, and keeps it on disk.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without the runtime a loop cannot allocate, and pays no reference counting. `reassoc` lets sums use SIMD.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan"}}
+
+
+def loop(function: Function) -> Function:
+    """A loop that Python calls. It writes into arrays that its caller made."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # nowhere to keep the code, so each process compiles its own
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def step(function: Function) -> Function:
+    """A part of such loops."""
+    return cast(
+        Function,
+        numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function),
+    )
+
+
+@step
+def exp(x: np.float32) -> np.float32:
+    """For -60 < x < 1, to about five digits. Unlike the C library's, it compiles to SIMD instructions."""
+    y = x * np.float32(1 / 256)
+    y = np.float32(1) + y * (np.float32(1) + y * (np.float32(1 / 2) + y * np.float32(1 / 6)))
+    for _ in range(8):
+        y *= y
+    return y
