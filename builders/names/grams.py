@@ -24,7 +24,9 @@ class CharacterModels:
 
 def log_probabilities(models: CharacterModels, words: list[str]) -> np.ndarray:
     letters, gaps = joined(words)
-    return -COST_UNIT * spelling_costs(letters, gaps[:-1] + 1, gaps[1:], Grams(key_index(models.keys), models.costs))
+    return -COST_UNIT * spelling_costs(
+        letters, gaps[:-1] + 1, gaps[1:], Grams(key_index(models.keys), models.costs)
+    )
 
 
 def character_models(names: pd.DataFrame, lookups: Lookups, flat: bool = False) -> CharacterModels:
@@ -59,7 +61,9 @@ def character_models(names: pd.DataFrame, lookups: Lookups, flat: bool = False) 
         if order == 1:
             fallback = np.repeat(everyone[:, None], width, axis=1)
         else:
-            suffix = np.searchsorted(shorter_keys, keys_at(letters, gram_ends[kept] - order + 1, gram_ends[kept]))
+            suffix = np.searchsorted(
+                shorter_keys, keys_at(letters, gram_ends[kept] - order + 1, gram_ends[kept])
+            )
             fallback = shorter[suffix] * np.sqrt(everyone / shorter_overall[suffix])[:, None]
             sums = np.zeros((len(contexts), width))
             np.add.at(sums, context_of[kept], fallback)

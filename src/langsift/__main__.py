@@ -1,3 +1,3 @@
-from langsift.cli import main
+from langsift.cli import program
 
-main()
+program()

@@ -1,6 +1,7 @@
 """The command line: its arguments, and its exit statuses. `langsift.commands` does the work."""
 
 import argparse
+import gc
 import os
 import signal
 import sys
@@ -75,7 +76,17 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{' '.join(map(masked, message.split(' ')))}. See {self.prog} --help.")
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
+def program() -> NoReturn:
+    """The installed command."""
+    # Start-up makes a million objects and no garbage. Collecting it, then and at exit, took a third of a second.
+    gc.set_threshold(500_000)
+    try:
+        main(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def main(arguments: Sequence[str]) -> NoReturn:
     # The job runs its own threads; a second pool inside numpy would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -83,7 +94,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
     try:
-        given = _parse(sys.argv[1:] if arguments is None else arguments)
+        given = _parse(arguments)
         from langsift import commands
 
         getattr(commands, given.pop("command"))(given)

@@ -27,8 +27,7 @@ def test_the_index_finds_exactly_the_keys_it_holds(held, others):
 def test_a_word_has_one_key_wherever_it_stands():
     letters, _ = joined(["johnsmith"])
     assert (
-        keys_at(letters, np.array([1, 5]), np.array([5, 10])).tolist()
-        == keys_of(["john", "smith"]).tolist()
+        keys_at(letters, np.array([1, 5]), np.array([5, 10])).tolist() == keys_of(["john", "smith"]).tolist()
     )
 
 
@@ -48,7 +47,11 @@ def test_only_hosts_with_an_unlisted_first_label_are_merged():
     assert distinct_hosts(pa.array(cells), first_labels(["web.de"]))[0].tolist() == [0, 0, 1, 2, 3, 4, 5]
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8", exclude_categories=["M", "Lo", "Lm", "So", "Po"]), max_size=40)))
+@given(
+    st.lists(
+        st.text(st.characters(codec="utf-8", exclude_categories=["M", "Lo", "Lm", "So", "Po"]), max_size=40)
+    )
+)
 def test_text_is_decoded_as_python_decodes_it(cells):
     letters, bounds = letters_of(pa.array(cells, pa.string()), np.arange(2**16, dtype=np.uint16), len(cells))
     for cell, start, end in zip(cells, bounds, bounds[1:], strict=False):

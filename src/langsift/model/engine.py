@@ -17,6 +17,7 @@ from langsift.model.evidence import Evidence, EvidenceFinder
 from langsift.model.finish import Finisher
 from langsift.model.fitted import read_model
 from langsift.model.lookups import Lookups, ids_of
+from langsift.model.names import FILES as NAME_FILES
 from langsift.model.names import NameModel
 from langsift.model.offer import Offer
 from langsift.model.rules import Rules
@@ -40,11 +41,12 @@ class Labelled:
 
 
 class Engine:
-    def __init__(
-        self, options: Options, lookups: Lookups | None = None, weights: Weights | None = None
-    ) -> None:
+    def __init__(self, options: Options, weights: Weights | None = None) -> None:
         self.options = options
-        self.lookups = lookups = lookups or Lookups(Tables(options.lookups))
+        self.uses_names = options.method == "bayes" and "name" not in options.ignore
+        tables = Tables(options.lookups)
+        tables.read_ahead({**(NAME_FILES if self.uses_names else {}), "ip_country.parquet": None})
+        self.lookups = lookups = Lookups(tables)
         self._fitted = fitted = read_model(options.model) if options.model else None
         self.weights = weights or replace(
             shipped_weights(lookups.tables), **(fitted.weights if fitted else {})
@@ -69,7 +71,6 @@ class Engine:
         )
         self.finisher = Finisher(lookups.languages, offer, options.min_confidence, self.version, calibration)
         self.scorer = Scorer(lookups, self.rules, self.finisher, self.weights, learnt)
-        self.uses_names = options.method == "bayes" and "name" not in options.ignore
         if self.uses_names:
             _ = self.names  # load it before the threads start
 

@@ -188,12 +188,18 @@ class EvidenceFinder:
 
     def _country_names(self) -> pa.Table:
         names = self._lookups.country_names
-        return table_of(name=list(names), place_id=np.array([self._lookups.place_ids[code] for code in names.values()]))
+        return table_of(
+            name=list(names), place_id=np.array([self._lookups.place_ids[code] for code in names.values()])
+        )
 
     def _region_names(self) -> pa.Table:
         names = self._lookups.region_names
         place_ids = np.array(list(names.values()))
-        return table_of(name=[name for name, _ in names], country_id=self._lookups.country_of[place_ids], place_id=place_ids)
+        return table_of(
+            name=[name for name, _ in names],
+            country_id=self._lookups.country_of[place_ids],
+            place_id=place_ids,
+        )
 
     def _places(self) -> pa.Table:
         lookups = self._lookups

@@ -12,7 +12,7 @@ import numpy as np
 
 from langsift.arrays import Flags, Floats
 from langsift.model.tables import ROLES, Tables
-from langsift.parsing.tags import TagReader, base, name_key
+from langsift.parsing.tags import TagReader, base
 
 
 class Kind(IntEnum):
@@ -124,7 +124,7 @@ class Lookups:
             for row in self.tables.rows(file):
                 kind = _KINDS[row[column]]
                 meaning = (kind, row["language"], row["place"]) if kind >= Kind.PROVIDER else (kind, "", "")
-                for spelling in _spellings(row[key]):
+                for spelling in sorted(_spellings(row[key])):
                     self.domains[spelling] = classes.setdefault(meaning, len(classes)), key == "domain"
         self.domain_classes = ["/".join([kind.name.lower(), *rest]) for kind, *rest in classes]
         self.domain_kind = np.array([kind for kind, _, _ in classes])
@@ -132,24 +132,32 @@ class Lookups:
         self.domain_place = np.array([self.place_ids[place] for _, _, place in classes])
 
     def _read_spellings(self) -> None:
-        names = {(row["name"], row["country"]): row["place"] for row in self.tables.rows("place_names.csv")}
+        self.country_names: dict[str, str] = {}
+        self.region_names: dict[tuple[str, str], int] = {}  # by name and country
         for place in self.places[1:]:  # a user's own regions are known by their codes
             country, _, subdivision = place.partition("-")
-            if subdivision:
-                names.setdefault((name_key(place), country), place)
-                names.setdefault((name_key(subdivision), country), place)
-        self.country_names = {name: place for (name, country), place in names.items() if not country}
-        self.region_names = {key: self.place_ids[place] for key, place in names.items() if key[1]}
+            for code in (f"{country} {subdivision}", subdivision) if subdivision else ():
+                self.region_names[code.lower(), country] = self.place_ids[place]
+        for name, country, place in self.tables.cells("place_names.csv"):
+            if country:
+                self.region_names[name, country] = self.place_ids[place]
+            else:
+                self.country_names[name] = place
         self.tags = TagReader(
-            {row["name"]: row["locale"] for row in self.tables.rows("language_names.csv")},
+            dict(self.tables.cells("language_names.csv")),
             self.country_names,
         )
 
 
 def _spellings(domain: str) -> set[str]:
     """An international domain is stored either as it is written or in punycode."""
-    if not domain.isascii() or "xn--" in domain:
-        with suppress(UnicodeError):
-            punycode = domain.encode("idna")
-            return {domain, punycode.decode("ascii"), punycode.decode("idna")}
+    if domain.isascii() and "xn--" not in domain:
+        return {domain}
+    with suppress(UnicodeError):
+        labels = [
+            label[4:].encode().decode("punycode") if label.startswith("xn--") else label
+            for label in domain.split(".")
+        ]
+        coded = [label if label.isascii() else "xn--" + label.encode("punycode").decode() for label in labels]
+        return {domain, ".".join(labels), ".".join(coded)}
     return {domain}

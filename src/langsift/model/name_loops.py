@@ -51,7 +51,9 @@ def spelling_costs(letters: Letters, starts: Ints, ends: Ints, grams: Grams) -> 
 
 
 @loop
-def _spelling_costs(letters: Letters, starts: Ints, ends: Ints, grams: Grams, keys: Keys, found: Ints, out: Ints) -> None:
+def _spelling_costs(
+    letters: Letters, starts: Ints, ends: Ints, grams: Grams, keys: Keys, found: Ints, out: Ints
+) -> None:
     """Each letter, and the word's end, goes by the longest n-gram that ends in it.
 
     Three simple loops are several times quicker than one, as the processor overlaps their waits for memory.
@@ -90,13 +92,17 @@ def _either(cost: int, other: float) -> int:
 
 
 @loop
-def word_costs(spelling: Ints, ids: Ints, keys: Keys, shares: Shares, learnt: Learnt, anybody: Floats, out: Ints) -> None:
+def word_costs(
+    spelling: Ints, ids: Ints, keys: Keys, shares: Shares, learnt: Learnt, anybody: Floats, out: Ints
+) -> None:
     """Adds listed shares to `spelling`, then the floor that `anybody` weighs from all columns."""
     for word in range(len(ids)):
         costs = spelling[word]
         if ids[word] >= 0:
             for entry in range(shares.bounds[ids[word]], shares.bounds[ids[word] + 1]):
-                costs[shares.columns[entry]] = _either(costs[shares.columns[entry]], float(shares.costs[entry]))
+                costs[shares.columns[entry]] = _either(
+                    costs[shares.columns[entry]], float(shares.costs[entry])
+                )
         if len(learnt.columns):
             for column in range(len(costs)):
                 costs[column] += learnt.shipped[column]
@@ -117,7 +123,9 @@ def word_costs(spelling: Ints, ids: Ints, keys: Keys, shares: Shares, learnt: Le
             score = np.float32(costs[column]) * np.float32(-COST_UNIT)
             near = max(np.float32(1) - abs(score - floor) * np.float32(1 / 4), _ZERO)
             score = max(score, floor) + near * near * near * np.float32(math.log(2))
-            final[column] = np.int32(min((np.float32(0.5) - score) * np.float32(1 / WORD_UNIT), np.float32(255)))
+            final[column] = np.int32(
+                min((np.float32(0.5) - score) * np.float32(1 / WORD_UNIT), np.float32(255))
+            )
 
 
 @loop
@@ -147,7 +155,9 @@ def word_strengths(
 
 
 @loop
-def row_likelihoods(bounds: Ints, costs: Ints, strengths: Floats, countries: Ints, varieties: Ints, sums: Floats, out: Floats) -> None:
+def row_likelihoods(
+    bounds: Ints, costs: Ints, strengths: Floats, countries: Ints, varieties: Ints, sums: Floats, out: Floats
+) -> None:
     """`costs` and `strengths` are those of the words from `bounds[0]` on. `sums` is scratch."""
     for row in range(len(out)):
         for column in range(len(sums)):

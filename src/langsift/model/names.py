@@ -20,6 +20,7 @@ from langsift.model.weights import Weights
 from langsift.model.words import WordFinder, Words
 from langsift.parsing.keys import Keys, key_index
 
+FILES = {"name_words.parquet": ["key", "given", "common", "languages", "costs"], "name_grams.parquet": None}
 _ANYBODY = 0.3  # the share of any language's names that could as well be anybody's
 _CHUNK_ROWS = 4096  # scored at once, so that they stay in the processor's cache
 
@@ -41,7 +42,7 @@ class NameModel:
         self._anybody = np.zeros(self._width, np.float32)
         self._anybody[: self._languages] = _ANYBODY * normalised(np.sqrt(lookups.world + 1e-4))
 
-        words = lookups.tables.parquet("name_words.parquet", ["key", "given", "common", "languages", "costs"])
+        words = lookups.tables.parquet("name_words.parquet", FILES["name_words.parquet"])
         self.given_share: Floats = numbers(words["given"]) / np.float32(255)
         columns, costs = words["languages"].chunk(0), words["costs"].chunk(0)
         self._shares = Shares(numbers(columns.offsets), numbers(columns.values), numbers(costs.values))
@@ -79,14 +80,22 @@ class NameModel:
         for first in range(0, len(countries), _CHUNK_ROWS):
             rows, bounds = slice(first, first + _CHUNK_ROWS), words.bounds[first : first + _CHUNK_ROWS + 1]
             these = slice(bounds[0], bounds[-1])
-            costs, unseen = self._remembered.take(slots[these], axis=0, mode="clip"), np.flatnonzero(slots[these] < 0)
+            costs, unseen = (
+                self._remembered.take(slots[these], axis=0, mode="clip"),
+                np.flatnonzero(slots[these] < 0),
+            )
             costs[unseen] = self.costs(words, unseen + bounds[0])
             yield rows, self.from_costs(bounds, costs, strengths[these], countries[rows])
 
     def from_costs(self, bounds: Ints, costs: Ints, strengths: Floats, countries: Ints) -> Floats:
         """The likelihoods of the rows whose words lie between those bounds."""
-        out, scratch = np.empty((len(countries), self._languages), np.float32), np.empty(self._width, np.float32)
-        name_loops.row_likelihoods(bounds, costs, strengths, countries.astype(np.intp), self._varieties, scratch, out)
+        out, scratch = (
+            np.empty((len(countries), self._languages), np.float32),
+            np.empty(self._width, np.float32),
+        )
+        name_loops.row_likelihoods(
+            bounds, costs, strengths, countries.astype(np.intp), self._varieties, scratch, out
+        )
         return out
 
     def strengths(self, words: Words, weights: Weights) -> Floats:
@@ -115,8 +124,12 @@ class NameModel:
         out = np.empty((len(which), self._width), np.uint8)
         for first in range(0, len(which), _CHUNK_ROWS):
             these, costs = which[first : first + _CHUNK_ROWS], out[first : first + _CHUNK_ROWS]
-            spelling = name_loops.spelling_costs(words.letters, words.start[these], words.end[these], self._grams)
-            name_loops.word_costs(spelling, words.id[these], words.key[these], self._shares, self._learnt, self._anybody, costs)
+            spelling = name_loops.spelling_costs(
+                words.letters, words.start[these], words.end[these], self._grams
+            )
+            name_loops.word_costs(
+                spelling, words.id[these], words.key[these], self._shares, self._learnt, self._anybody, costs
+            )
         return out
 
     def _slots_of(self, words: Words) -> Ints:

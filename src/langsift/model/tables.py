@@ -1,10 +1,11 @@
 """Reads the lookup files, and lays a user's own rows over them."""
 
 import csv
-import hashlib
 import io
 import re
+import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -40,6 +41,7 @@ class Tables:
         self._shipped = locate("lookups")
         self._own = {} if folder is None else self._own_files(Path(folder))
         self._rows: dict[str, list[Row]] = {}
+        self._ahead: dict[str, Future[pa.Table]] = {}
 
     def path(self, name: str) -> Path:
         return self._own.get(name, self._shipped / name)
@@ -47,16 +49,29 @@ class Tables:
     def is_own(self, name: str) -> bool:
         return name in self._own
 
+    def read_ahead(self, files: dict[str, list[str] | None]) -> None:
+        """Unpacks those columns of those Parquet files on another core, while this one starts up."""
+        pool = ThreadPoolExecutor(1)
+        self._ahead = {name: pool.submit(self._read, name, columns) for name, columns in files.items()}
+        pool.shutdown(wait=False)
+
     def parquet(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        return self._ahead.pop(name).result() if name in self._ahead else self._read(name, columns)
+
+    def _read(self, name: str, columns: list[str] | None) -> pa.Table:
         try:
-            return pq.ParquetFile(self.path(name)).read(columns).combine_chunks()
+            return pq.ParquetFile(self.path(name)).read(columns, use_threads=False).combine_chunks()
         except (pa.ArrowException, OSError):
             raise InputError(f"{self.path(name)} is not a readable Parquet file.") from None
 
+    def cells(self, name: str, header: bool = False) -> list[list[str]]:
+        with (self._shipped / name).open(encoding="utf-8", newline="") as file:
+            return list(csv.reader(file))[not header :]
+
     def rows(self, name: str) -> list[Row]:
         if name not in self._rows:
-            with (self._shipped / name).open(encoding="utf-8", newline="") as file:
-                rows = list(csv.DictReader(file))
+            header, *cells = self.cells(name, header=True)
+            rows = [dict(zip(header, row, strict=True)) for row in cells if row]
             if name in self._own:
                 own, key = self._own_rows(name), _EDITABLE[name][0]
                 replaced = {row[key] for row in own}
@@ -67,10 +82,8 @@ class Tables:
     @cached_property
     def digest(self) -> str:
         """Changes with the content of any lookup."""
-        digest = hashlib.sha256()
-        for path in [*sorted(self._shipped.iterdir()), *(path for _, path in sorted(self._own.items()))]:
-            digest.update(path.read_bytes())
-        return digest.hexdigest()
+        paths = [*sorted(self._shipped.iterdir()), *(path for _, path in sorted(self._own.items()))]
+        return " ".join(str(zlib.crc32(path.read_bytes())) for path in paths)
 
     def _own_files(self, folder: Path) -> dict[str, Path]:
         if not folder.is_dir():
