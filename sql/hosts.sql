@@ -1,4 +1,4 @@
--- What each mail host says about language. The longest listed ending wins, so a provider overrules its suffix.
+-- What each mail host says about language. The longest listed ending wins: a provider beats its suffix.
 -- Grain: one row per distinct host that is a domain name.
 with cleaned as (
     select

@@ -5,8 +5,8 @@ with located as (
         situations.situation_id,
         situations.region_name,
         ip_places.country_id as ip_country_id,
-        if(ip_places.place_id = ip_places.country_id, 0, ip_places.place_id) as ip_region_id,
         countries.place_id as named_country_id,
+        if(ip_places.place_id = ip_places.country_id, 0, ip_places.place_id) as ip_region_id,
         coalesce(
             countries.place_id,
             case

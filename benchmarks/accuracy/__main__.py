@@ -122,7 +122,8 @@ def _check(sets: Sequence[TestSet]) -> int:
         )
         failed += worse
         print(
-            f"{'FAILED' if worse else 'ok':<7}{test_set.name}: {result.accuracy:.2%} (at least {test_set.floor:.1%}), "
+            f"{'FAILED' if worse else 'ok':<7}{test_set.name}: "
+            f"{result.accuracy:.2%} (at least {test_set.floor:.1%}), "
             f"ECE {result.ece:.3f} (at most {test_set.most_ece})"
         )
     return failed

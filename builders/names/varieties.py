@@ -1,4 +1,4 @@
-"""Names that depend on more than the language: a country's own variety, and names borrowed from neighbours."""
+"""Names that depend on more than the language: a country's variety, and neighbours' names."""
 
 import numpy as np
 import pandas as pd

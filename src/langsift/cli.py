@@ -78,7 +78,7 @@ class _Parser(argparse.ArgumentParser):
 
 def program() -> NoReturn:
     """The installed command."""
-    # Start-up makes a million objects and no garbage. Collecting it, then and at exit, took a third of a second.
+    # Start-up makes many objects and no garbage. Looking for some, then and at exit, takes 0.3 s.
     gc.set_threshold(500_000)
     try:
         main(sys.argv[1:])
@@ -135,18 +135,19 @@ def _parse(arguments: Sequence[str]) -> dict[str, Any]:
         raise InputError(f"langsift {parsed.command or ''} has no option {option}.{nearest(option, known)}")
     if unknown:
         raise InputError(
-            f'"{masked(unknown[0])}" is one argument too many. Put quotes around a glob, or a value with spaces.'
+            f'"{masked(unknown[0])}" is one argument too many. Quote a glob, or a value with spaces.'
         )
     return {name: value for name, value in vars(parsed).items() if value is not None}
 
 
 def _add_command(subparsers: Any, name: str, command: _Command) -> argparse.ArgumentParser:
+    positional = "[SOURCE] " if "source" in command.groups else "[DIR] " if name == "demo" else ""
     parser: argparse.ArgumentParser = subparsers.add_parser(
         name,
         help=command.about,
         description=command.about[0].upper() + command.about[1:] + ".",
         epilog=_examples(command.examples),
-        usage=f"langsift {name} {'[SOURCE] ' if 'source' in command.groups else '[DIR] ' * (name == 'demo')}[options]",
+        usage=f"langsift {name} {positional}[options]",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )

@@ -105,9 +105,8 @@ def lookups(given: Given) -> None:
     from langsift.provenance import provenance
 
     for lookup in provenance(Lookups(Tables(_settings(given).lookups)).tables):
-        print(
-            f"{lookup.file:<22}{lookup.made}, {lookup.days_old} days old; {lookup.licence}\n    {lookup.source}"
-        )
+        print(f"{lookup.file:<22}{lookup.made}, {lookup.days_old} days old; {lookup.licence}")
+        print(f"    {lookup.source}")
 
 
 def _options(given: Given) -> Options:

@@ -14,6 +14,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without the runtime a loop cannot allocate, and pays no reference counting. `reassoc` lets sums use SIMD.
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan"}}
 
+# In a loop, `int(x)` keeps a narrow or unsigned type, which arithmetic then wraps or turns into a float.
+wide = cast(Callable[[Any], int], np.int64)
+
 
 def loop(function: Function) -> Function:
     """A loop that Python calls. It writes into arrays that its caller made."""

@@ -169,7 +169,9 @@ class Evaluation:
             f"Macro F1 {macro}, calibration error (ECE) {figures['ece']:.3f}."
         )
         if figures["skipped"]:
-            headline += f"\nSkipped {figures['skipped']:,} rows with no known language ({figures['unreadable_truths']:,} unreadable)."
+            headline += (
+                f"\nSkipped {self._skipped:,} rows with no language ({self._unreadable:,} unreadable)."
+            )
 
         def table(first: str, rows: dict[str, dict[str, float]], *columns: str) -> Table:
             def cell(value: float) -> str:

@@ -152,9 +152,8 @@ def _sift_steps(engine: Engine, evidence: Evidence, label: Mapping[str, Any], be
 
 def _bars(steps: list[_Step], language: str) -> list[str]:
     width = max(len(step.said) for step in steps)
-    lines = [
-        f"{'signal':<12}{'what it said':<{width}}  {'against':>{_BAR}}|{'for ' + language:<{_BAR}}  {'odds':>8}  chance"
-    ]
+    axis = f"{'against':>{_BAR}}|{'for ' + language:<{_BAR}}"
+    lines = [f"{'signal':<12}{'what it said':<{width}}  {axis}  {'odds':>8}  chance"]
     all_odds = odds(np.array([step.chance for step in steps]))
     for number, step in enumerate(steps):
         move = float(all_odds[number] / all_odds[max(number - 1, 0)])
@@ -181,9 +180,8 @@ def _words(engine: Engine, evidence: Evidence) -> list[str]:
         how = ("known" if words.id[number] >= 0 else "by its spelling") + (
             ", in the mailbox" if words.in_mailbox[number] else ""
         )
-        lines.append(
-            f"  {text:<16}{_leaning(engine, likelihoods[number] * engine.scorer.mixes.prior):<26}weight {strengths[number]:.2f}, {how}"
-        )
+        leaning = _leaning(engine, likelihoods[number] * engine.scorer.mixes.prior)
+        lines.append(f"  {text:<16}{leaning:<26}weight {strengths[number]:.2f}, {how}")
     return lines
 
 

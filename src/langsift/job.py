@@ -180,7 +180,7 @@ class Job:
         return labels, counts
 
     def _identity(self) -> dict[str, str]:
-        """What makes two runs the same job. That a model file is used counts, not which: files get updated."""
+        """What makes two runs the same job. Using a model file counts, but not which: files get updated."""
         options = self.options
         roles = {role: column for role, column in self.mapping.roles.items() if role != "truth"}
         settings = {

@@ -44,7 +44,7 @@ def fit_model(options: Options, path: str) -> None:
 
     if counted.sample is None or counted.labelled.total() < _LEAST_LABELS:
         raise InputError(
-            f'"{truth}" names a language for {counted.labelled.total()} customers, and fit needs {_LEAST_LABELS}.'
+            f'"{truth}" names a language in {counted.labelled.total()} rows, and fit needs {_LEAST_LABELS}.'
         )
     if options.declared_default is None:
         refuse_crm_default(counted.labelled.items(), engine.lookups, truth)
@@ -61,16 +61,17 @@ def _account(counted: Counted, result: Validated, path: str) -> str:
     unread = (
         f" ({counted.unreadable:,} more name none of the model's languages)" if counted.unreadable else ""
     )
-    learnt = f"It holds {len(model.places):,} places, {len(model.domains):,} domains and {len(model.names):,} names."
+    learnt = f"It holds {len(model.domains):,} of your mail domains and {len(model.names):,} names."
+    if not model.overall:
+        learnt = "Learning did not clearly help, so it keeps the shipped behaviour."
     paragraphs = [
         f"{counted.labelled.total():,} of {counted.rows:,} customers have a known language{unread}.",
         console.laid_out(
             [Table("", (f"cross-validated on {len(result.after.right):,}", "accuracy", "ECE"), scores)]
         ),
-        "Customers who declare a language may not be typical of the rest, and the model learns only from them.",
+        "Customers who declare a language may not be typical, and the model learns only from them.",
         console.laid_out(_countries(counted)),
-        f"Wrote {path}. {learnt if model.overall else 'Learning did not clearly help, so it keeps the shipped behaviour.'}\n"
-        f"Use it with --model {path}.",
+        f"Wrote {path}. {learnt}\nUse it with --model {path}.",
     ]
     return "\n\n".join(filter(None, paragraphs))
 

@@ -48,5 +48,6 @@ def refuse_our_labels(engine: Engine, sample: pa.Table, truth: str) -> None:
 
 def _refusal(reason: str) -> InputError:
     return InputError(
-        f"{reason}, and a model cannot learn from that.\nGive --truth the languages that customers chose themselves."
+        f"{reason}, and a model cannot learn from that.\n"
+        "Give --truth the languages that customers chose themselves."
     )

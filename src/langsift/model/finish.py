@@ -108,7 +108,7 @@ class Finisher:
 
 @loop
 def _top_two(probabilities: Floats, bits: Ints, ranked: Ints, chances: Floats) -> None:
-    """Positive floats sort as their bits do. With the language in the last seven, `max` finds both at once."""
+    """Positive floats sort as their bits do. With the language in the last seven, `max` finds both."""
     for row in range(len(probabilities)):
         total, best, second = np.float32(0), np.int32(0), np.int32(0)
         for language in range(bits.shape[1]):

@@ -144,4 +144,4 @@ def _describe(letters: Letters, row: int, mailbox: int, lexicon: Lexicon, found:
         # `xkcd77` is nobody's name.
         telling |= found.id[word] >= 0 and found.end[word] - found.start[word] >= 4 + found.is_part[word]
     found.script[row] = script
-    found.named[row] = 2 if count > first and found.column[first] < mailbox else np.int64(telling)
+    found.named[row] = 2 if count > first and found.column[first] < mailbox else wide(telling)

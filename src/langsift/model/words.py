@@ -74,7 +74,7 @@ class WordFinder:
         self._lower = alphabet.lower
         rows = lookups.tables.rows("non_names.csv")
         letters, bounds = letters_of(texts([row["word"] for row in rows]), alphabet.lower, len(rows))
-        keys = keys_at(letters, bounds[:-1], bounds[:-1] + [len(row["word"]) for row in rows])
+        keys = keys_at(letters, bounds[:-1], np.add(bounds[:-1], [len(row["word"]) for row in rows]))
         order = np.argsort(keys)
         is_role = np.array([row["kind"] == "role" for row in rows])[order]
         indexes = key_index(vocabulary), key_index(vocabulary[common]), key_index(keys[order])
@@ -83,10 +83,18 @@ class WordFinder:
     def find(self, names: Sequence[pa.StringArray], emails: pa.StringArray) -> Words:
         rows = len(emails)
         letters, cells = letters_of(pa.concat_arrays([*names, emails]), self._lower, len(names) * rows)
+        room = rows * MOST_WORDS  # untouched pages cost nothing
         found = Found(
-            *(np.empty(rows * MOST_WORDS, kind) for kind in (np.int32, np.int32, np.uint64, np.int32, np.uint8, bool)),
-            *(np.empty(rows + 1, np.intp), np.empty(rows, np.uint8), np.empty(rows, np.uint8)),
-        )  # fmt: skip
+            start=np.empty(room, np.int32),
+            end=np.empty(room, np.int32),
+            key=np.empty(room, np.uint64),
+            id=np.empty(room, np.int32),
+            column=np.empty(room, np.uint8),
+            is_part=np.empty(room, bool),
+            bounds=np.empty(rows + 1, np.intp),
+            script=np.empty(rows, np.uint8),
+            named=np.empty(rows, np.uint8),
+        )
         find_words(letters, cells, len(names), self._lexicon, found)
         used = slice(found.bounds[-1])
         return Words(

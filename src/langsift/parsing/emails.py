@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from langsift.arrays import Flags, Ints, buffers, distinct_keys, offsets_of, spans
-from langsift.compiled import loop
+from langsift.compiled import loop, wide
 from langsift.parsing.keys import KeyIndex, Keys, key_index, key_of, keys_of, position, prefixed
 
 _LONGEST_HOST = 300  # bytes that are read
@@ -50,7 +50,7 @@ def _find_hosts(
     keys: Keys,
 ) -> None:
     for row in range(len(keys)):
-        start, end = np.int64(offsets[row]), np.int64(offsets[row + 1])
+        start, end = wide(offsets[row]), wide(offsets[row + 1])
         while start < end and data[start] != 64:  # @
             start += 1
         start = min(start + 1, end)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from langsift.arrays import Ints, buffers, numbers, taken
-from langsift.compiled import loop, step
+from langsift.compiled import loop, step, wide
 
 _LONGEST_LIST = 400  # characters of a forwarded list that are read
 _HEX = np.full(256, 16, np.uint8)
@@ -65,7 +65,7 @@ def _with_integers(addresses: Addresses, text: pa.StringArray) -> Addresses:
 @loop
 def _parse(data: Ints, offsets: Ints, hexadecimal: Ints, groups: Ints, versions: Ints, numbers: Ints) -> None:
     for row in range(len(versions)):
-        start, end = np.int64(offsets[row]), np.int64(offsets[row + 1])
+        start, end = wide(offsets[row]), wide(offsets[row + 1])
         number = _ipv4(data, start, end)
         if number >= 0:
             versions[row], numbers[row] = 4, number
@@ -88,7 +88,7 @@ def _ipv4(data: Ints, start: int, end: int) -> int:
     number = octet = digits = dots = 0
     wrong = False
     for at in range(start, end):  # without branches, since no processor can predict where the dots fall
-        value, dot = np.int64(data[at]) - 48, data[at] == 46
+        value, dot = wide(data[at]) - 48, data[at] == 46
         wrong |= (digits == 0) if dot else (value < 0) | (value > 9) | (digits > 0) & (octet == 0)
         number = number << 8 | octet if dot else number
         octet = 0 if dot else octet * 10 + value

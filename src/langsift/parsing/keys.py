@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from langsift.arrays import Ints, offsets_of
-from langsift.compiled import loop, step
+from langsift.compiled import loop, step, wide
 
 Keys = NDArray[np.uint64]
 Letters = NDArray[np.uint16]
@@ -37,7 +37,7 @@ def position(index: KeyIndex, key: np.uint64) -> int:
     at = index.firsts[key >> index.shift]
     while index.keys[at] < key:
         at += 1
-    return np.int64(at) if index.keys[at] == key else -1
+    return wide(at) if index.keys[at] == key else -1
 
 
 @step

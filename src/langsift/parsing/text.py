@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langsift.arrays import Flags, Ints, buffers, offsets_of, taken
-from langsift.compiled import loop, step
+from langsift.compiled import loop, step, wide
 from langsift.parsing.keys import GAP, Letters
 
 LONGEST_CELL = 200  # bytes of a name or mailbox that are read
@@ -40,7 +40,7 @@ def _decode(
 ) -> None:
     for number in range(len(cells)):
         cell = cells[number]
-        at, stop = np.int64(offsets[number]), np.int64(offsets[number + 1])
+        at, stop = wide(offsets[number]), wide(offsets[number + 1])
         out, room = bounds[cell], bounds[cell + 1] - 1
         is_address, kept, has_sign = cell >= mailboxes_from, room, False
         while at < stop and out < room and not has_sign:
@@ -60,7 +60,7 @@ def _decode(
 @step
 def _code_point(data: Ints, at: int, stop: int) -> tuple[int, int]:
     """The one that starts at `at`, or 0 beyond the basic plane, and where the next starts."""
-    lead = np.int64(data[at])
+    lead = wide(data[at])
     if lead < 0x80:
         return lead, at + 1
     if lead < 0xE0 and at + 1 < stop:
