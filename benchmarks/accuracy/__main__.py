@@ -81,7 +81,7 @@ def _print_results(sets: Sequence[TestSet], scores: Sequence[Score]) -> None:
     for test_set, result in zip(sets, scores, strict=True):
         worst = "" if result.worst_country is None else f", worst country {result.worst_country:.1%}"
         targets = [f"{test_set.target:.1%}", f"{test_set.most_ece}"] if test_set.target else ["", ""]
-        accuracy = f"{result.accuracy:.1%}{worst}"
+        accuracy = f"{result.accuracy:.2%}{worst}"
         rows.append(
             [
                 test_set.name,

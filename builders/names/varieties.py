@@ -7,7 +7,7 @@ from builders.names.shares import LIST, estimate
 from builders.packages import DATA
 from langsift.model.lookups import Lookups
 
-_FROM_ELSEWHERE = 0.35  # of a variety's trust, the part that goes to its language's other lists
+_FROM_ELSEWHERE = 0.5  # of a variety's trust, the part that goes to its language's other lists
 _RAREST_BORROWED = 1e-6
 
 

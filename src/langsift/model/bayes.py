@@ -125,9 +125,8 @@ class Bayes:
         lent = normalised(np.sqrt(at_home * ~shared)) * from_neighbours.sum(axis=1, keepdims=True)
         lent += normalised(belief - at_home) * from_abroad.sum(axis=1, keepdims=True)
         # Whatever the name, the best local language gets `bound` times what any foreign one keeps.
-        bound = np.where(
-            at.country_by_ip, np.float32(weights.bound_by_ip), np.float32(weights.bound_by_country)
-        )
+        by_ip = at.country_by_ip & (self._mixes.domain_kind[at.domain] != Kind.PROVIDER)
+        bound = np.where(by_ip, np.float32(weights.bound_by_ip), np.float32(weights.bound_by_country))
         bound *= local.any(axis=1) / np.maximum(borrowers.max(axis=1), 1e-6)
         return kept, np.maximum(lent, kept * ~local * bound[:, None], dtype=np.float32), borrowers
 

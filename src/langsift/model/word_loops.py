@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from langsift.arrays import Flags, Ints
-from langsift.compiled import loop, step
+from langsift.compiled import loop, step, wide
 from langsift.parsing.keys import GAP, KeyIndex, Keys, Letters, key_of, position
 
 MOST_WORDS = 10  # of one row
