@@ -3,15 +3,26 @@
 with split as (
     select
         host_id,
+        host,
         string_split(host, '.') as labels
     from matched_hosts
+),
+
+registered as (
+    select
+        split.host_id,
+        split.host,
+        array_to_string(split.labels[-coalesce(three.depth, two.depth, 1) - 1:], '.') as registered_domain
+    from split
+    left join public_suffixes as two
+        on split.labels[-2] || '.' || split.labels[-1] = two.suffix
+    left join public_suffixes as three
+        on split.labels[-3] || '.' || split.labels[-2] || '.' || split.labels[-1] = three.suffix
 )
 
 select
-    split.host_id,
-    array_to_string(split.labels[-coalesce(three.depth, two.depth, 1) - 1:], '.') as registered_domain
-from split
-left join public_suffixes as two
-    on split.labels[-2] || '.' || split.labels[-1] = two.suffix
-left join public_suffixes as three
-    on split.labels[-3] || '.' || split.labels[-2] || '.' || split.labels[-1] = three.suffix
+    host_id,
+    registered_domain,
+    registered_domain[instr(registered_domain, '.'):] as public_suffix,  -- with its leading dot
+    registered_domain = host as is_whole_host
+from registered

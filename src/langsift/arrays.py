@@ -104,26 +104,6 @@ def distinct(column: pa.Array) -> tuple[Ints, pa.Array]:
     return numbers(encoded.indices).astype(np.intp), encoded.dictionary
 
 
-def distinct_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
-    """Each row's position among the distinct rows of non-negative ids, and one row for each of those."""
-    packed = np.zeros(len(columns[0]), np.int64)
-    size = 1
-    for column in columns:
-        if (width := int(column.max(initial=0)) + 1) > 1:
-            if size * width >= 2**62:
-                packed, size = distinct_keys(packed)[0].astype(np.int64), len(packed)
-            packed, size = packed * width + column, size * width
-    return distinct_keys(packed)
-
-
-def distinct_keys(keys: Ints) -> tuple[Ints, Ints]:
-    """Each key's position among the distinct ones, and where each of those occurs."""
-    codes, values = distinct(column_of(keys))
-    examples = np.empty(len(values), np.intp)
-    examples[codes] = np.arange(len(codes))
-    return codes, examples
-
-
 def offsets_of(lengths: Ints) -> Ints:
     """Where each run starts when runs of these lengths stand end to end, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.intp)
@@ -135,6 +115,14 @@ def spans(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, end to end."""
     offsets = offsets_of(lengths)
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def stretches(data: Ints, starts: Ints, ends: Ints) -> pa.StringArray:
+    """Those stretches of UTF-8 as text."""
+    offsets = offsets_of(ends - starts).astype(np.int32)
+    return pa.StringArray.from_buffers(
+        len(starts), pa.py_buffer(offsets), pa.py_buffer(data.take(spans(starts, ends - starts)))
+    )
 
 
 def coded(codes: Ints, words: Sequence[str] | pa.Array, present: Flags | None = None) -> pa.DictionaryArray:

@@ -216,10 +216,10 @@ class Evaluation:
             ("methods", "the country's language"),
             coded(main, engine.lookups.languages, at.country > 0).take(evidence.situation),
         )
-        yield ("methods", "sift"), engine.finish(evidence, scorer.by_sift(evidence))["language"]
+        yield ("methods", "sift"), engine.language(evidence, scorer.by_sift(evidence))
         yield (
             ("methods", "bayes without names"),
-            engine.finish(evidence, scorer.without_names(evidence))["language"],
+            engine.language(evidence, scorer.without_names(evidence)),
         )
 
         located = _alone(evidence, "country")
@@ -237,7 +237,7 @@ class Evaluation:
                 if by_name
                 else scorer.without_names(alone)
             )
-            yield ("signals", name), engine.finish(alone, scored)["language"]
+            yield ("signals", name), engine.language(alone, scored)
 
 
 def _alone(evidence: Evidence, signal: str) -> Evidence:

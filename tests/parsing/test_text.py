@@ -38,13 +38,14 @@ def test_keys_are_those_stored_in_the_lookups():
 
 @given(st.lists(st.text("ab@é."), min_size=1))
 def test_a_host_is_what_follows_the_first_sign(cells):
-    codes, hosts = distinct_hosts(pa.array(["x@y", *cells])[1:], None)
-    assert hosts.take(codes).to_pylist() == [cell.partition("@")[2] for cell in cells]
+    listed = first_labels(cell.partition("@")[2] for cell in cells)
+    hosts = distinct_hosts(pa.array(["x@y", *cells])[1:], listed)
+    assert hosts.distinct.take(hosts.of_row).to_pylist() == [cell.partition("@")[2] for cell in cells]
 
 
 def test_only_hosts_with_an_unlisted_first_label_are_merged():
     cells = ["a@one.de", "a@two.de", "a@web.de", "a@WEB.de", "a@one.web.de", "a@one.fr", "a@.de"]
-    assert distinct_hosts(pa.array(cells), first_labels(["web.de"]))[0].tolist() == [0, 0, 1, 2, 3, 4, 5]
+    assert distinct_hosts(pa.array(cells), first_labels(["web.de"])).of_row.tolist() == [0, 0, 1, 2, 3, 4, 5]
 
 
 @given(

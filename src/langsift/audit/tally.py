@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langsift.arrays import Flags, Floats, Ints, distinct, numbers, offsets_of
+from langsift.grouping import distinct_keys
 from langsift.tallies import codes_of
 
 _ID_BITS = 12
@@ -61,9 +62,13 @@ class Counts:
         return Counts(self.texts, self.text, cell, self.rows).summed()
 
     def summed(self) -> "Counts":
-        codes, pairs = distinct(pa.array(self.text.astype(np.int64) << _CELL_BITS | self.cell))
-        text, cell = np.divmod(numbers(pairs), 1 << _CELL_BITS)
-        return Counts(self.texts, text, cell, sums(codes, self.rows))
+        codes, firsts = distinct_keys(self.text.astype(np.int64) << _CELL_BITS | self.cell)
+        return Counts(
+            self.texts,
+            self.text[firsts].astype(np.int64),
+            self.cell[firsts].astype(np.int64),
+            sums(codes, self.rows),
+        )
 
     def where(self, kept: Flags) -> "Counts":
         return Counts(self.texts, self.text[kept], self.cell[kept], self.rows[kept])

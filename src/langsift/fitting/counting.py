@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Ints, as_text, coded, distinct_rows, numbers
+from langsift.arrays import Ints, as_text, coded, numbers
+from langsift.grouping import distinct_rows
 from langsift.model.engine import Engine
 from langsift.tallies import count, count_pairs
 
@@ -84,9 +85,9 @@ def count_batch(engine: Engine, columns: dict[str, pa.Array], seed: int) -> Coun
 
     tally("places", everyone, at.country, lookups.places)
     tally("places", everyone[at.region > 0], at.region[at.region > 0], lookups.places)
-    if evidence.emails is not None:
+    if evidence.domains is not None:
         tally("classes", everyone, at.domain, lookups.domain_classes)
-        domains = engine.domains.registered(evidence.emails)
+        domains = engine.domains.registered(evidence.domains)
         rows: Ints = np.flatnonzero(numbers(domains.is_valid()))
         tally("domains", rows, numbers(domains.indices.take(rows)), domains.dictionary)
     if evidence.words:

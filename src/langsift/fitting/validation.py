@@ -93,8 +93,8 @@ def _trials(engine: Engine, learner: Learner, rows: pa.Table) -> tuple[Trial, Tr
     names = engine.names if evidence.words else None
     words = evidence.words.spelt(np.arange(len(evidence.words.id)))[1].to_pylist() if evidence.words else []
     model = learner.model(rows["fold"][0].as_py(), set(words))
-    if evidence.emails is not None:  # the other domains would only slow every step
-        present = set(engine.domains.registered(evidence.emails).dictionary.to_pylist())
+    if evidence.domains is not None:  # the other domains would only slow every step
+        present = set(engine.domains.registered(evidence.domains).dictionary.to_pylist())
         model = replace(
             model, domains={name: counts for name, counts in model.domains.items() if name in present}
         )

@@ -53,9 +53,7 @@ class Details:
         """The label that `--ignore name` would give."""
         if not self._engine.uses_names:
             return self._labels["language"]
-        return self._engine.finish(self.evidence, self._engine.scorer.without_names(self.evidence))[
-            "language"
-        ]
+        return self._engine.language(self.evidence, self._engine.scorer.without_names(self.evidence))
 
     @cached_property
     def name_language(self) -> pa.DictionaryArray:
@@ -86,14 +84,15 @@ class Details:
     @cached_property
     def domain(self) -> pa.DictionaryArray:
         """The registered domain of the e-mail address."""
-        if self.evidence.emails is None:
+        if self.evidence.domains is None:
             return self._nulls()
-        return self._engine.domains.registered(self.evidence.emails)
+        return self._engine.domains.registered(self.evidence.domains)
 
     @cached_property
     def domain_is_listed(self) -> Flags:
         """Whether providers.csv, or the fitted model, knows the address's domain."""
-        return self.evidence.is_provider
+        domains = self.evidence.domains
+        return domains.is_provider if domains else np.zeros(len(self._labels), bool)
 
     @cached_property
     def given_name(self) -> pa.DictionaryArray:

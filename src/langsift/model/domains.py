@@ -1,15 +1,25 @@
 """Which listed provider or suffix each mail host belongs to."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, coded, distinct, numbers, table_of
+from langsift.arrays import Flags, Ints, coded, numbers, stretches, table_of, taken, texts
+from langsift.grouping import distinct_keys
 from langsift.model.lookups import Kind
 from langsift.model.rules import Rules
-from langsift.parsing.emails import distinct_hosts, first_labels
-from langsift.parsing.keys import KeyIndex
+from langsift.parsing.emails import Hosts, distinct_hosts, first_labels
+
+
+@dataclass(frozen=True)
+class Domains:
+    hosts: Hosts
+    matched: pa.Table  # the output of `sql/hosts.sql`
+    of_row: Ints  # each row's class
+    is_provider: Flags  # whether each row's domain is a listed one
 
 
 class DomainFinder:
@@ -18,34 +28,40 @@ class DomainFinder:
         # By entry: nothing listed, each listed domain, and no address at all.
         self._classes = np.array([Kind.UNKNOWN, *(domain_id for domain_id, _ in domains.values()), Kind.NONE])
         self._providers = np.array([False, *(is_provider for _, is_provider in domains.values()), False])
-        self._telling = first_labels(domains)
+        self._first_labels = first_labels(domains)
         rules.define("domains", lambda: _by_label(list(domains)))
         rules.define("public_suffixes", _public_suffixes)
 
-    def find(self, emails: pa.StringArray) -> tuple[Ints, Flags]:
-        """Each row's class of domain, and whether it is a listed provider."""
-        row_host, hosts, matched = self._matched(emails, self._telling)
-        entries = np.full(hosts, -1)
+    def find(self, emails: pa.StringArray) -> Domains:
+        hosts = distinct_hosts(emails, self._first_labels)
+        numbered = table_of(host_id=np.arange(len(hosts.distinct)), host=hosts.distinct)
+        matched = self._rules.run("hosts", hosts=numbered)
+        entries = np.full(len(hosts.distinct), -1)
         entries[numbers(matched["host_id"])] = numbers(matched["entry_id"])
-        return self._classes[entries].take(row_host), self._providers[entries].take(row_host)
-
-    def registered(self, emails: pa.StringArray) -> pa.DictionaryArray:
-        """Each row's registered domain (`example.co.uk` for `mail.example.co.uk`), or NULL."""
-        row_host, hosts, matched = self._matched(emails, None)
-        found = self._rules.run("registered_domains", matched_hosts=matched)
-        codes, domains = distinct(found["registered_domain"].combine_chunks())
-        by_host = np.full(hosts, -1, np.int32)
-        by_host[numbers(found["host_id"])] = codes
-        by_row = by_host.take(row_host)
-        return coded(np.maximum(by_row, 0), domains, by_row >= 0)
-
-    def _matched(self, emails: pa.StringArray, telling: KeyIndex | None) -> tuple[Ints, int, pa.Table]:
-        row_host, hosts = distinct_hosts(emails, telling)
-        return (
-            row_host,
-            len(hosts),
-            self._rules.run("hosts", hosts=table_of(host_id=np.arange(len(hosts)), host=hosts)),
+        classes, providers = (
+            by_entry[entries].take(hosts.of_row) for by_entry in (self._classes, self._providers)
         )
+        return Domains(hosts, matched, classes, providers)
+
+    def registered(self, domains: Domains) -> pa.DictionaryArray:
+        """Each row's registered domain (`example.co.uk` for `mail.example.co.uk`), or NULL.
+
+        The dictionary may hold a domain more than once.
+        """
+        hosts, found = domains.hosts, self._rules.run("registered_domains", matched_hosts=domains.matched)
+        positions = np.full(len(hosts.distinct), -1)
+        positions[numbers(found["host_id"])] = np.arange(len(found))
+        at = positions.take(hosts.of_row)
+        if not len(found):
+            return coded(at * 0, [""], at >= 0)
+        # Where hosts were counted as one and their first label is the registered name, each has its own.
+        own = numbers(found["is_whole_host"]).take(at) & (hosts.label_end > hosts.label_start)
+        codes, rows = distinct_keys(hosts.label_key * own + at.astype(np.uint64))
+        starts = hosts.label_start[rows]
+        labels = stretches(hosts.data, starts, np.where(own[rows], hosts.label_end[rows], starts))
+        endings = pa.concat_arrays([found[name].chunk(0) for name in ("registered_domain", "public_suffix")])
+        endings = taken(endings, np.maximum(at[rows], 0) + len(found) * own[rows])
+        return coded(codes, pc.binary_join_element_wise(labels, endings, texts([""])[0]), at >= 0)
 
 
 def _by_label(domains: list[str]) -> pa.Table:

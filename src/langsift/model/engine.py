@@ -134,14 +134,18 @@ class Engine:
             return self.scorer.with_names(evidence, self.names, audit)
         return self.scorer.without_names(evidence)
 
-    def finish(self, evidence: Evidence, scored: Scored) -> pa.RecordBatch:
+    def finish(self, evidence: Evidence, scored: Scored, only: list[str] | None = None) -> pa.RecordBatch:
         if evidence.declared is not None:
             scored = scored.by_row()
         locales = self.scorer.locales(evidence, scored)
         labels = self.finisher.columns(
             scored.guesses, scored.basis, locales, evidence.locales, evidence.declared
         )
+        labels = labels.select(only) if only else labels
         return labels if scored.entry is None else taken(labels, scored.entry)
+
+    def language(self, evidence: Evidence, scored: Scored) -> pa.DictionaryArray:
+        return self.finish(evidence, scored, ["language"])["language"]
 
     def _declared_default(self) -> str | None:
         value = self.options.declared_default

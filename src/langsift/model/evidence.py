@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, distinct, distinct_rows, numbers, table_of, taken, texts
-from langsift.model.domains import DomainFinder
+from langsift.arrays import Flags, Ints, distinct, numbers, table_of, taken, texts
+from langsift.grouping import distinct_rows
+from langsift.model.domains import DomainFinder, Domains
 from langsift.model.ip_table import IpTable
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.rules import Rules
@@ -47,8 +48,7 @@ class Evidence:
     situations: Situations
     locales: list[str]  # those of the lookups, then those that only this batch has
     declared: Ints | None  # for each row, an index into `locales`, or -1
-    emails: pa.StringArray | None
-    is_provider: Flags  # for each row: whether its domain is a listed one
+    domains: Domains | None
     words: Words | None
     filled: dict[str, int] = field(default_factory=dict)
     unusable: dict[str, int] = field(default_factory=dict)
@@ -82,9 +82,10 @@ class EvidenceFinder:
         """Without `finder`, names are not read."""
         nothing: Ints = np.zeros(rows, np.intp)
         usable: dict[str, Flags] = {}
-        emails, domain, is_provider = cells.get("email"), nothing, nothing > 0
+        emails, found, domain = cells.get("email"), None, nothing
         if emails is not None:
-            domain, is_provider = domains.find(emails)
+            found = domains.find(emails)
+            domain = found.of_row
             usable["email"] = domain != Kind.NONE
         ip_place = nothing
         if "ip" in cells:
@@ -145,8 +146,7 @@ class EvidenceFinder:
             situations.pick(examples),
             list(locale_ids),
             declared,
-            emails,
-            is_provider,
+            found,
             words,
         )
         for role, column in cells.items():

@@ -70,9 +70,7 @@ class Scorer:
             probabilities = beliefs.posterior(evidence.situation[rows], likelihoods)
             parts.append(self._finisher.guess(probabilities))
             if counted is not None:
-                expected += np.einsum(
-                    "r,rl->l", counted[rows] / np.einsum("rl->r", probabilities), probabilities
-                )
+                expected += (counted[rows] / np.einsum("rl->r", probabilities)) @ probabilities
                 likelihoods *= self.mixes.prior.astype(np.float32)
                 by_name.append(likelihoods.argmax(axis=1))
         guesses = Guesses.join(parts)

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, distinct, distinct_keys, numbers, offsets_of, spans, texts
+from langsift.arrays import Flags, Ints, distinct, numbers, offsets_of, spans, texts
+from langsift.grouping import distinct_keys
 from langsift.model.lookups import Lookups
 from langsift.model.word_loops import MOST_WORDS, Found, Lexicon, find_words
 from langsift.parsing.keys import GAP, Keys, Letters, key_index, keys_at
