@@ -59,7 +59,7 @@ def attempt(options: Options) -> None:
         try:
             check(job)
         except RefusedError:
-            announce(job)
+            announce(job, refused=True)
             raise
         publish(job)
         report(job)

@@ -13,6 +13,7 @@ import pytest
 from product import BE, DE, US, command, customers, one
 
 from langsift.cli import main
+from langsift.resources import locate
 
 
 @pytest.fixture
@@ -169,3 +170,28 @@ def test_a_crm_default_stops_the_run(folder, start):
     command(*start, "chosen", "crm.csv", "--declared-default", "none")
     (folder / "crm.csv").write_text("country,chosen\n" + "".join(rows)[6:])
     command(*start, "chosen", "crm.csv")
+
+
+def test_very_varied_rows_get_the_same_labels_as_in_small_batches(folder):
+    countries = [row.split(",")[0] for row in (locate("lookups") / "markets.csv").read_text().split()[1:]]
+    rows = [
+        f"{country},{language}-{other}\n"
+        for country in countries
+        for other in countries[:30]
+        for language in ("fr", "es", "pt")
+    ]
+    (folder / "varied.csv").write_text("country,asks\n" + "".join(rows))
+    whole, small = (
+        command("run", "varied.csv", "--browser", "asks", "--to", "-", *size).stdout
+        for size in ((), ("--batch-rows", 5000))
+    )
+    assert len(languages(whole)) == len(rows) > 20_000
+    assert whole == small
+
+
+def test_an_offer_may_grow_but_not_shrink_unnoticed(folder):
+    publish = "run", "c.csv", "--to", "labels.sqlite"
+    for offer in ((), ("--offer", "en,de"), ("--offer", "en,de,fr")):
+        command(*publish, *offer)
+    assert "--offer is fr, not en,de,fr" in command(*publish, "--offer", "fr", status=3).stderr
+    assert "--offer is unset" in command(*publish, status=3).stderr

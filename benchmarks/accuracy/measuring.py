@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from benchmarks.accuracy.sets import TestSet
 from benchmarks.accuracy.weights import columns, fitted_weights
@@ -23,7 +24,7 @@ class Score:
 
 
 def labelled(engine: Engine, rows: pd.DataFrame) -> pd.DataFrame:
-    labels = engine.label(columns(rows)).labels
+    labels = pa.Table.from_batches(part.labels for part in engine.label(columns(rows)))
     return rows.assign(
         language=labels["language"].to_pylist(), confidence=labels["confidence"].to_pandas().to_numpy()
     )

@@ -53,6 +53,20 @@ def _with_report(bench: Bench) -> Measure:
     return replace(_run(bench, "--report", page), page_bytes=page.stat().st_size)
 
 
+def _fit(bench: Bench) -> Measure:
+    rows = bench.scaled(_MILLION)
+    known = bench.customers(rows, mix="known")
+    return bench.langsift(
+        rows, "fit", known, "--truth", "true_language", "--to", bench.scratch / "shop.model"
+    )
+
+
+def _with_model(bench: Bench) -> Measure:
+    if not (bench.scratch / "shop.model").exists():
+        _fit(bench)
+    return _run(bench, "--model", bench.scratch / "shop.model")
+
+
 def _flow(bench: Bench) -> Measure:
     run = partial(_run, bench, "--prefect", "--report", "none", rows=_FEW_ROWS)
     if not (bench.scratch / "prefect").exists():  # the very first start also creates Prefect's database
@@ -132,8 +146,14 @@ CASES = {
     "report": Case(
         "With `--report`",
         _with_report,
-        (Comparison("seconds", "bayes", added=True), Comparison("peak_bytes", "bayes", added=True)),
+        (
+            Comparison("seconds", "bayes", at_most=1.5, added=True),
+            Comparison("peak_bytes", "bayes", added=True),
+        ),
     ),
+    "million": Case("`bayes` on a tenth of the rows", partial(_run, rows=_MILLION)),
+    "fit": Case("`fit` on those rows", _fit, (Comparison("seconds", "million", at_most=5),)),
+    "model": Case("With that `--model`", _with_model, _rate("bayes")),
     "flow": Case("`run --prefect`, temporary server", _flow, (Comparison("seconds", "small", added=True),)),
     **{
         f"{kind}-{name}": Case(f"{title}, {name} run", partial(_in_database, run, kind), _rate("bayes"))

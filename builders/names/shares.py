@@ -39,8 +39,10 @@ def estimate(words: pd.DataFrame, lookups: Lookups) -> pd.DataFrame:
     lists = words.groupby([*LIST, "style", "word"], as_index=False)["weight"].sum()
     by_list = lists.groupby(LIST)["weight"]
     total, size = by_list.transform("sum"), by_list.transform("size")
-    half = lists["kind"].map(_HALF_COVERED)
-    half = half.mask(lists["kind"] == "surname", lists["language"].map(_FEW_SURNAMES).fillna(half))
+    half = lists["kind"].map(_HALF_COVERED).astype(float)
+    half = half.mask(
+        lists["kind"] == "surname", lists["language"].map(_FEW_SURNAMES).astype(float).fillna(half)
+    )
     covered = size / (size + half)
     styles = [lists["style"] == style for style in ("people", "register", "ranked", "plain")]
     share = lists["weight"] / total

@@ -45,7 +45,7 @@ def run(given: Given) -> None:
         try:
             job.check()
         except RefusedError:
-            console.show_summary(job.summary())
+            console.show_summary(job.summary(), refused=True)
             raise
         job.publish()
         job.report()

@@ -31,8 +31,16 @@ def show_mapping(source: str, mapping: ColumnMap) -> None:
     note("\n".join([f"Reading {source}: {found}", *mapping.hints]))
 
 
-def show_summary(summary: Summary) -> None:
-    note("\n\n".join(filter(None, ["\n" + summary.headline, laid_out(summary.tables()), summary.outcome])))
+def show_summary(summary: Summary, refused: bool = False) -> None:
+    """A refusal gives its own outcome."""
+    note(
+        "\n\n".join(
+            filter(
+                None,
+                ["\n" + summary.headline, laid_out(summary.tables()), "" if refused else summary.outcome],
+            )
+        )
+    )
 
 
 def laid_out(tables: Iterable[Table]) -> str:

@@ -46,7 +46,7 @@ class Run:
     run_id: str
     started_at: datetime  # UTC
     model_version: str
-    job: dict[str, str]  # what the `job` check compares: source, query, columns, options
+    job: dict[str, str]  # what the `job` check compares: source, query, columns, options, offer
     rows: int = 0
     languages: dict[str, int] = field(default_factory=dict)  # labelled rows only
     bases: dict[str, int] = field(default_factory=dict)

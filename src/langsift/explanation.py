@@ -77,7 +77,7 @@ def _position(batch: pa.RecordBatch, mapping: ColumnMap, key: str, rows_before: 
 
 
 def _explained(engine: Engine, columns: Mapping[str, pa.Array]) -> str:
-    labelled = engine.label(columns)
+    (labelled,) = engine.label(columns)
     label, evidence = labelled.labels.to_pylist()[0], labelled.details.evidence
     lines = [_verdict(label), *([f"Send in: {label['send_language']}"] if "send_language" in label else [])]
     if label["basis"] not in ("none", "declared"):

@@ -74,10 +74,12 @@ def label_table(signals: pa.Table, mapping: ColumnMap, options: Options) -> pa.T
     batches = signals.to_batches(options.batch_rows)
     if len(batches) > 2 + len(signals) // 10_000:  # each batch has a fixed cost
         batches = signals.combine_chunks().to_batches(options.batch_rows)
-    labelled = in_order(
-        lambda batch: engine.label(by_role(batch, mapping)).labels.cast(plain), batches, options.threads or 1
-    )
-    return pa.Table.from_batches([labels for _, labels in labelled], plain)
+
+    def labels_of(batch: pa.RecordBatch) -> list[pa.RecordBatch]:
+        return [part.labels.cast(plain) for part in engine.label(by_role(batch, mapping))]
+
+    labelled = in_order(labels_of, batches, options.threads or 1)
+    return pa.Table.from_batches([labels for _, parts in labelled for labels in parts], plain)
 
 
 def loaded_engine(options: Options) -> Engine:

@@ -19,7 +19,7 @@ from langsift.databases import is_database, open_database_destination
 from langsift.errors import RefusedError
 from langsift.files import open_file_destination
 from langsift.model.details import Detail
-from langsift.model.engine import Engine
+from langsift.model.engine import Engine, Labelled
 from langsift.options import Options
 from langsift.provenance import stale_ips
 from langsift.reading import customers
@@ -160,7 +160,13 @@ class Job:
             self.evaluation = Evaluation(self.engine)
 
     def _label_batch(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, _Counts]:
-        labelled = self.engine.label(by_role(batch, self.mapping), self._detail)
+        counts, parts = _Counts(), []
+        for labelled in self.engine.label(by_role(batch, self.mapping), self._detail):
+            counts.add(self._tally(labelled))
+            parts.append(labelled.labels)
+        return parts[0] if len(parts) == 1 else pa.concat_batches(parts), counts
+
+    def _tally(self, labelled: Labelled) -> _Counts:
         labels = labelled.labels
         counts = _Counts(
             count(labels["language"]),
@@ -177,7 +183,7 @@ class Job:
             self.audit.add(labelled)
         if self.evaluation:
             self.evaluation.add(labelled)
-        return labels, counts
+        return counts
 
     def _identity(self) -> dict[str, str]:
         """What makes two runs the same job. Using a model file counts, but not which: files get updated."""
@@ -195,4 +201,5 @@ class Job:
             "query": " ".join((options.query or "").split()),
             "columns": json.dumps({"id": self.mapping.key, **roles}, sort_keys=True, ensure_ascii=False),
             "options": json.dumps(settings, sort_keys=True),
+            "offer": ",".join(options.offer),
         }

@@ -39,11 +39,15 @@ class Summary:
     @property
     def outcome(self) -> str:
         if self.published:
-            return f"Wrote {self.destination}." + (f" The report is {self.report}." if self.report else "")
+            return f"Wrote {self.destination}." + (f" {self._report_note}" if self.report else "")
         if self.destination:
             return f"Nothing was written to {self.destination}."
-        kept = f"The report is {self.report}. No labels were" if self.report else "Nothing was"
+        kept = f"{self._report_note} No labels were" if self.report else "Nothing was"
         return f"{kept} written: add --to DEST, or --publish for the configured destination."
+
+    @property
+    def _report_note(self) -> str:
+        return f"The report is {self.report}, with its tables as CSV files beside it."
 
     def tables(self) -> list[Table]:
         run = self.run

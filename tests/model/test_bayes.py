@@ -98,6 +98,7 @@ def test_a_foreign_name_lowers_the_confidence_and_shows_as_the_runner_up():
 def test_a_name_in_its_own_script_is_strong_evidence():
     assert one(name="Сергей Кузнецов", ip=DE)["language"] == "ru"
     assert one(name="Олексій Ковальчук", country="RU")["language"] == "ru"
+    assert one(name="Sarah Miller ツ", ip=US)["language"] == "en"
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,21 @@ def test_low_confidence_hides_the_language_but_not_the_confidence(method):
     assert 0.4 < label["confidence"] < 0.6
 
 
+@pytest.mark.parametrize(
+    ("declared", "country", "language", "basis"),
+    [
+        ("SE", "SE", "sv", "country"),
+        ("UK", "GB", "en", "country"),
+        ("uk", "GB", "uk", "declared"),
+        ("CA", "ES", "ca", "declared"),
+        ("DE", "DE", "de", "declared"),
+    ],
+)
+def test_the_customers_own_country_code_is_no_declared_language(declared, country, language, basis):
+    label = one(declared=declared, country=country)
+    assert (label["language"], label["basis"]) == (language, basis)
+
+
 @both
 def test_a_crm_default_is_unset(method):
     assert one(ip=DE, declared="en-US", declared_default="en", method=method)["language"] == "de"

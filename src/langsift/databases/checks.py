@@ -27,6 +27,10 @@ def different_job(job: Mapping[str, str], owner: Mapping[str, str] | None) -> st
     if owner is None:
         return None
     now, before = _settings(job), _settings(owner)
+    # A first or a longer offer only adds. Any other takes languages away from customers.
+    if "--offer" not in before or f"{now.get('--offer')},".startswith(before["--offer"] + ","):
+        now.pop("--offer", None)
+        before.pop("--offer", None)
     differences = [
         "the query differs"
         if name == "query"
@@ -48,7 +52,7 @@ def _settings(job: Mapping[str, str]) -> dict[str, str]:
             chosen = {name: value for name, value in json.loads(text).items() if value}
             settings |= {flag(name): json.dumps(value, ensure_ascii=False) for name, value in chosen.items()}
         elif text:
-            settings[part] = text
+            settings[flag(part) if part == "offer" else part] = text
     return settings
 
 
@@ -83,7 +87,8 @@ def large_changes(changes: Changes, published: Mapping[str | None, int], options
         if rows >= options.min_changed_rows and rows / among > limit:
             return (
                 f"{rows:,} of {among:,} {what} ({rows / among:.1%}) would be removed or change language, "
-                f"and the limit is {limit * 100:g}%. --dry-run lists the changes."
+                f"and the limit is {limit * 100:g}%."
+                + ("" if options.dry_run else " --dry-run lists the changes.")
             )
     return None
 

@@ -115,20 +115,20 @@ class Bayes:
         at_home = belief * local
         several = local.sum(axis=1, keepdims=True) > 1
         from_neighbours = at_home * np.where(
-            shared, weights.borrowed_by_shared, weights.borrowed_locally * several
+            shared, np.float32(weights.borrowed_by_shared), np.float32(weights.borrowed_locally) * several
         )
         from_abroad = (at_home - from_neighbours) * np.where(
             several, self._foreign_names[at.country], weights.borrowed_abroad
         )
-        kept = (belief - from_neighbours - from_abroad).astype(np.float32)
-        borrowers = normalised(from_neighbours + from_abroad).astype(np.float32)
+        kept = belief - from_neighbours - from_abroad
+        borrowers = normalised(from_neighbours + from_abroad)
         lent = normalised(np.sqrt(at_home * ~shared)) * from_neighbours.sum(axis=1, keepdims=True)
         lent += normalised(belief - at_home) * from_abroad.sum(axis=1, keepdims=True)
         # Whatever the name, the best local language gets `bound` times what any foreign one keeps.
         by_ip = at.country_by_ip & (self._mixes.domain_kind[at.domain] != Kind.PROVIDER)
         bound = np.where(by_ip, np.float32(weights.bound_by_ip), np.float32(weights.bound_by_country))
         bound *= local.any(axis=1) / np.maximum(borrowers.max(axis=1), 1e-6)
-        return kept, np.maximum(lent, kept * ~local * bound[:, None], dtype=np.float32), borrowers
+        return kept, np.maximum(lent, kept * ~local * bound[:, None]), borrowers
 
     def _choices(self, at: Situations) -> tuple[Flags, Flags]:
         """The languages that a name may choose among, and which of them people of any name prefer.

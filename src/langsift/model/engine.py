@@ -1,7 +1,7 @@
 """The loaded model. It labels a batch at a time, from any number of threads."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,6 +29,7 @@ from langsift.parsing.tags import base
 from langsift.provenance import made
 from langsift.resources import locate
 
+_MOST_SITUATIONS = 20_000  # at once: each takes some 8 kB while it is scored
 _NOT_EVIDENCE = ("truth",)
 
 
@@ -88,13 +89,22 @@ class Engine:
         guesses = self.finisher.guess(np.zeros((0, len(self.lookups.languages)), np.float32))
         return self.finisher.columns(guesses, nothing, nothing, self.lookups.locales, None).schema
 
-    def label(self, columns: Mapping[str, pa.Array], detail: Detail = Detail.LABELS) -> Labelled:
-        """Labels one row or more, given each role's column."""
+    def label(self, columns: Mapping[str, pa.Array], detail: Detail = Detail.LABELS) -> Iterator[Labelled]:
+        """Labels one row or more, given each role's column. Only very varied rows come in several parts."""
         audited = detail > Detail.LABELS and "name" not in self.options.ignore
         evidence = self.evidence(columns, self.uses_names or audited)
+        rows, parts = len(evidence.situation), len(evidence.situations.domain) // _MOST_SITUATIONS + 1
+        if parts > 1:
+            del evidence
+            size = rows // (2 * parts) + 1  # fewer rows share fewer situations, so aim low
+            for first in range(0, rows, size):
+                yield from self.label(
+                    {role: cells.slice(first, size) for role, cells in columns.items()}, detail
+                )
+            return
         scored = self.score(evidence, detail == Detail.REPORT)
         labels = self.finish(evidence, scored)
-        return Labelled(
+        yield Labelled(
             labels, evidence.filled, evidence.unusable, Details(self, columns, evidence, scored, labels)
         )
 

@@ -1,6 +1,6 @@
 """Turns a batch of cells into evidence ids. Rows with the same ids, names apart, share one situation."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -12,7 +12,7 @@ from langsift.arrays import Flags, Ints, distinct, numbers, table_of, taken, tex
 from langsift.grouping import distinct_rows
 from langsift.model.domains import DomainFinder, Domains
 from langsift.model.ip_table import IpTable
-from langsift.model.lookups import Kind, Lookups
+from langsift.model.lookups import Kind, Lookups, ids_of
 from langsift.model.rules import Rules
 from langsift.model.words import WordFinder, Words
 from langsift.parsing.ips import Addresses, locate_first
@@ -69,6 +69,7 @@ class EvidenceFinder:
         self._accepted = lru_cache(20_000)(lookups.tags.accepted)
         # Regions are listed only where they matter, so elsewhere an unknown one is not a bad value.
         self._has_regions = np.bincount(lookups.country_of) > 10
+        self._region_keys = {name for name, _ in lookups.region_names}
         rules.define("country_names", self._country_names)
         rules.define("region_names", self._region_names)
         rules.define("unmistakable_regions", lambda: rules.run("unmistakable_regions"))
@@ -100,8 +101,8 @@ class EvidenceFinder:
             usable |= dict.fromkeys(cells.keys() & NAME_ROLES, words.in_columns)
 
         locale_ids = {locale: number for number, locale in enumerate(self._lookups.locales)}
-        country, country_names = _keyed(cells.get("country"), rows)
-        region, region_names = _keyed(cells.get("region"), rows)
+        country, country_names = _keyed(cells.get("country"), rows, self._lookups.country_names)
+        region, region_names = _keyed(cells.get("region"), rows, self._region_keys)
         browser, browsers = self._browsers(cells.get("browser"), rows, locale_ids)
         situation, examples = distinct_rows([domain, ip_place, country, region, browser, script, has_name])
         placed = self._rules.run(
@@ -137,9 +138,10 @@ class EvidenceFinder:
         declared = None
         if "declared" in cells:
             declared = self.locale_ids(cells["declared"], locale_ids)
+            declared[self._is_country_code(cells["declared"], situations.country.take(situation))] = -1
             usable["declared"] = declared >= 0
 
-        # A region column of town names makes many situations that come to the same thing.
+        # Different spellings of one place come to the same thing.
         merged, examples = distinct_rows([column + 1 for column in vars(situations).values()])
         evidence = Evidence(
             merged.take(situation),
@@ -162,6 +164,19 @@ class EvidenceFinder:
         return np.array([ids.setdefault(locale, len(ids)) if locale else -1 for locale in locales], np.intp)[
             codes
         ]
+
+    def _is_country_code(self, declared: pa.StringArray, country: Ints) -> Flags:
+        """`SE` beside a Swedish address is the country's code, and no wish to be written to in Sami."""
+        lookups = self._lookups
+        codes, values = distinct(declared)
+        mistaken = np.full(len(values), -1)
+        for number, value in enumerate(map(str.strip, values.to_pylist())):
+            if len(value) == 2 and value.isupper() and (code := lookups.country_names.get(value.lower())):
+                language = lookups.language_ids.get(base(self._locale(value) or ""))
+                if language is None or not lookups.local[lookups.place_ids[code], language]:
+                    mistaken[number] = lookups.place_ids[code]
+        is_code: Flags = mistaken.take(codes) == country
+        return is_code
 
     def _browsers(
         self, cells: pa.StringArray | None, rows: int, locale_ids: dict[str, int]
@@ -211,8 +226,11 @@ class EvidenceFinder:
         )
 
 
-def _keyed(cells: pa.StringArray | None, rows: int) -> tuple[Ints, pa.StringArray]:
+def _keyed(cells: pa.StringArray | None, rows: int, known: Container[str]) -> tuple[Ints, pa.StringArray]:
+    """Each row's position among the distinct names of places, and those. All unknown ones count as one."""
     if cells is None:
         return np.zeros(rows, np.intp), texts([""])
     codes, values = distinct(cells)
-    return codes, texts(map(name_key, values.to_pylist()))
+    keys = [key if (key := name_key(value)) in known else "" for value in values.to_pylist()]
+    ids = ids_of(keys)
+    return np.array([ids[key] for key in keys]).take(codes), texts(ids)

@@ -133,7 +133,7 @@ def _cuts(letters: Letters, start: int, end: int, unspaced: bool, common: KeyInd
 @step
 def _describe(letters: Letters, row: int, mailbox: int, lexicon: Lexicon, found: Found) -> None:
     first, count = found.bounds[row], found.bounds[row + 1]
-    script, telling = 0, False
+    script, latin_names, telling = 0, 0, False
     for word in range(first, count):
         opening, closing = (
             lexicon.script[letters[found.start[word]]],
@@ -141,7 +141,8 @@ def _describe(letters: Letters, row: int, mailbox: int, lexicon: Lexicon, found:
         )
         # One Greek letter in a Latin word is decoration. Kana outranks Han, and any script Latin.
         script = max(script, max(opening, closing) if min(opening, closing) > 1 else 1)
+        latin_names += opening == 1 and found.column[word] < mailbox
         # `xkcd77` is nobody's name.
         telling |= found.id[word] >= 0 and found.end[word] - found.start[word] >= 4 + found.is_part[word]
-    found.script[row] = script
+    found.script[row] = 1 if latin_names >= 2 else script  # beside a whole Latin name, others only add to it
     found.named[row] = 2 if count > first and found.column[first] < mailbox else wide(telling)

@@ -11,13 +11,13 @@ from langsift.summary import Summary
 _TOP_NAMES = 10
 
 
-def announce(job: Job) -> None:
+def announce(job: Job, refused: bool = False) -> None:
     """The summary on standard error, as a plain run shows it, and the artifacts."""
     from prefect import get_run_logger
     from prefect.artifacts import create_markdown_artifact
 
     summary, name = job.summary(), job_name(job.options)
-    console.show_summary(summary)
+    console.show_summary(summary, refused)
     get_run_logger().info("%s %s", summary.headline, summary.outcome)
     create_markdown_artifact(summary_markdown(summary), f"{name}-summary", "What the run read and wrote")
     if job.audit and (names := job.audit.top_names(_TOP_NAMES)):

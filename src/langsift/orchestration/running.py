@@ -1,5 +1,6 @@
 """Gives the flow its options and guards its failures, without Prefect getting to store either."""
 
+import logging
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import replace
@@ -24,6 +25,17 @@ _AD_HOC_DELAYS = (2,)  # somebody is waiting
 
 # Prefect stores a flow's parameters in clear, and options hold passwords and queries.
 _ad_hoc: ContextVar[Options | None] = ContextVar("ad_hoc", default=None)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """Our failures explain themselves, and Prefect would log the stack at every level of the flow."""
+    if record.exc_info and isinstance(record.exc_info[1], LangsiftError):
+        record.exc_info = None
+    return True
+
+
+for _logger in ("prefect.task_runs", "prefect.flow_runs", "prefect.engine"):
+    logging.getLogger(_logger).addFilter(_without_traceback)
 
 
 def entrypoint() -> str:
