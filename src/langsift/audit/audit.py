@@ -6,9 +6,10 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 
+from langsift.arrays import numbers
 from langsift.audit.breakdown import Breakdown
 from langsift.audit.names import FINAL, LABELLINGS, WITHOUT_NAMES, Name, leading_names
-from langsift.audit.tally import IDS, Counts, Tally, Vocabulary, sums
+from langsift.audit.tally import IDS, Counts, Tally, Vocabulary, pack, sums, unpack
 from langsift.model.details import Detail
 from langsift.model.engine import Labelled
 from langsift.model.lookups import Lookups
@@ -49,13 +50,19 @@ class Audit:
             FINAL: self.languages.ids(labelled.labels["language"]),
             WITHOUT_NAMES: self.languages.ids(details.language_without_names),
         }
-        for labelling, language in labels.items():
-            counts = Counts.of(details.given_name, language)
+        # The rows are counted once, in the finest cells, and each tally sums those.
+        country = numbers(details.country.indices.fill_null(0)) if self.breakdown else 0 * labels[FINAL]
+        names = Counts.of(details.given_name, pack(*labels.values(), country))
+        *languages, countries = unpack(names.cell, 3)
+        for labelling, language in zip(labels, languages, strict=True):
+            counts = names.by(language)
+            if self.breakdown:
+                self.breakdown.names[labelling].add(names.by(pack(language, countries)))
             self.names_by_language[labelling].add(counts)
             with self._lock:
                 self.named[labelling] += sums(counts.cell, counts.rows, IDS)
         if self.breakdown:
-            self.breakdown.add(labelled, labels)
+            self.breakdown.add(labelled, labels, country)
 
     def leading_names(
         self, labelling: str, step: int = 1, also: Collection[tuple[int, str]] = ()

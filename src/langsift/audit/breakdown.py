@@ -31,16 +31,13 @@ class Breakdown:
         self._languages = languages
         self._lock = threading.Lock()
 
-    def add(self, labelled: Labelled, labels: Mapping[str, Ints]) -> None:
+    def add(self, labelled: Labelled, labels: Mapping[str, Ints], country: Ints) -> None:
         """`labels` has each row's language id, by labelling."""
         details, final, without = labelled.details, labels[FINAL], labels[WITHOUT_NAMES]
-        country = numbers(details.country.indices.fill_null(0))
         by_name = self._languages.ids(details.name_language)
         self.labels.add(Counts.of(coded(country, self._places), pack(final, without, by_name)))
         kind = np.where(details.domain_is_listed, LISTED, NAMESAKE * self.personal.namesakes(details))
         self.domains.add(Counts.of(details.domain, pack(final, without, kind)))
-        for labelling, language in labels.items():
-            self.names[labelling].add(Counts.of(details.given_name, pack(language, country)))
 
         confidence = numbers(labelled.labels["confidence"])[final > 0]
         steps = np.rint(confidence * (_STEPS - 1)).astype(np.intp)

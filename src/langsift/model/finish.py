@@ -62,11 +62,7 @@ class Finisher:
 
     def guess(self, probabilities: Floats) -> Guesses:
         """The two likeliest languages of each row. Rows need not sum to one."""
-        ranked, chances = (
-            np.empty((2, len(probabilities)), np.intp),
-            np.empty((3, len(probabilities)), np.float32),
-        )
-        _top_two(probabilities, probabilities.view(np.int32), ranked, chances)
+        ranked, chances = top_two(probabilities)
         readable = self._offer.readable(probabilities, chances[2]) if self._offer else ranked[0]
         return Guesses(ranked[0], chances[0], ranked[1], chances[1], readable)
 
@@ -104,6 +100,16 @@ class Finisher:
             columns["send_language"] = self._offer.column(guesses.readable, locale, locales, labelled, chosen)
         columns["model_version"] = coded(np.zeros(len(basis), np.int32), [self._version])
         return pa.RecordBatch.from_arrays(list(columns.values()), list(columns))
+
+
+def top_two(probabilities: Floats) -> tuple[Ints, Floats]:
+    """For each row: the best and second languages; then their chances, and the row's total."""
+    ranked, chances = (
+        np.empty((2, len(probabilities)), np.intp),
+        np.empty((3, len(probabilities)), np.float32),
+    )
+    _top_two(probabilities, probabilities.view(np.int32), ranked, chances)
+    return ranked, chances
 
 
 @loop

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from langsift.arrays import Floats, Ints
+from langsift.compiled import loop
 from langsift.model.bayes import Bayes, Beliefs
 from langsift.model.evidence import Evidence
-from langsift.model.finish import Basis, Finisher, Guesses, odds
+from langsift.model.finish import Basis, Finisher, Guesses, odds, top_two
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.mixes import LearntMixes, Mixes
 from langsift.model.names import NameModel
@@ -65,14 +66,16 @@ class Scorer:
     def with_names(self, evidence: Evidence, names: NameModel, audit: bool) -> Scored:
         beliefs = self.bayes.beliefs(evidence.situations)
         counted = self._guessed(evidence) if audit else None
-        parts, by_name, expected = [], [], np.zeros(len(self.mixes.prior))
+        prior = self.mixes.prior.astype(np.float32)
+        parts, by_name, expected = [], [], np.zeros(len(prior))
         for rows, likelihoods in self.name_likelihoods(evidence, names):
             probabilities = beliefs.posterior(evidence.situation[rows], likelihoods)
             parts.append(self._finisher.guess(probabilities))
             if counted is not None:
-                expected += (counted[rows] / np.einsum("rl->r", probabilities)) @ probabilities
-                likelihoods *= self.mixes.prior.astype(np.float32)
-                by_name.append(likelihoods.argmax(axis=1))
+                sums = np.zeros_like(prior)
+                _audit(probabilities, counted[rows], sums, likelihoods, prior)
+                expected += sums
+                by_name.append(top_two(likelihoods)[0][0])
         guesses = Guesses.join(parts)
         basis = self._basis(evidence, beliefs, evidence.situation, guesses)
         return Scored(
@@ -144,3 +147,16 @@ class Scorer:
                 basis += (speaks - basis) * (move > most)
                 most, before = np.maximum(most, move), after
         return basis
+
+
+@loop
+def _audit(probabilities: Floats, counted: Floats, sums: Floats, names: Floats, prior: Floats) -> None:
+    """Adds the counted rows' probabilities to `sums`, and turns `names` into what each name alone says."""
+    for row in range(len(counted)):
+        total = np.float32(0)
+        for language in range(len(sums)):
+            total += probabilities[row, language]
+            names[row, language] *= prior[language]
+        weight = counted[row] / total
+        for language in range(len(sums)):
+            sums[language] += probabilities[row, language] * weight
