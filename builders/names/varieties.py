@@ -13,7 +13,6 @@ _RAREST_BORROWED = 1e-6
 
 def with_varieties(words: pd.DataFrame, estimates: pd.DataFrame, lookups: Lookups) -> pd.DataFrame:
     """Adds `fr-BE` and the like, estimated mainly from the lists of that country."""
-
     groups = pd.read_csv(DATA / "variety_lists.csv").groupby("country")["group"].agg(list)
     parts = [estimates]
     for row in lookups.tables.rows("name_varieties.csv"):

@@ -57,22 +57,19 @@ def texts(values: Iterable[str | None]) -> pa.StringArray:
 
 
 def table_of(**columns: NDArray[Any] | Sequence[str] | pa.Array) -> pa.Table:
-    arrays = [
-        column
-        if isinstance(column, pa.Array)
-        else column_of(column)
-        if isinstance(column, np.ndarray)
-        else texts(column)
-        for column in columns.values()
-    ]
-    return pa.Table.from_arrays(arrays, list(columns))
+    def array(column: NDArray[Any] | Sequence[str] | pa.Array) -> pa.Array:
+        if isinstance(column, np.ndarray):
+            return column_of(column)
+        return column if isinstance(column, pa.Array) else texts(column)
+
+    return pa.Table.from_arrays(list(map(array, columns.values())), list(columns))
 
 
 def taken(values: pa.Array | pa.RecordBatch, positions: Ints) -> Any:
     return pc.take(values, column_of(positions), boundscheck=False)
 
 
-def as_text(column: pa.Array, role: str) -> pa.StringArray:
+def signal_text(column: pa.Array, role: str) -> pa.StringArray:
     """Any column as text, with "" for NULL."""
     try:
         text = column.cast(pa.string())

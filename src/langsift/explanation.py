@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Floats, as_text, taken, texts
+from langsift.arrays import Floats, signal_text, taken, texts
 from langsift.console import printable
 from langsift.contracts import ColumnMap
 from langsift.errors import InputError
@@ -72,7 +72,7 @@ def explain_row(options: Options, key: str) -> str:
 def _position(batch: pa.RecordBatch, mapping: ColumnMap, key: str, rows_before: int) -> int:
     if not mapping.key:
         return row if key.isdecimal() and (row := int(key) - 1 - rows_before) < len(batch) else -1
-    keys = pc.binary_join_element_wise(*(as_text(batch[column], "id") for column in mapping.key), ",")
+    keys = pc.binary_join_element_wise(*(signal_text(batch[column], "id") for column in mapping.key), ",")
     return int(pc.index(keys, key).as_py())
 
 

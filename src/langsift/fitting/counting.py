@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Ints, as_text, coded, numbers
+from langsift.arrays import Ints, coded, numbers, signal_text
 from langsift.grouping import distinct_rows
 from langsift.model.engine import Engine
 from langsift.tallies import count, count_pairs
@@ -65,7 +65,7 @@ def count_batch(engine: Engine, columns: dict[str, pa.Array], seed: int) -> Coun
     if not known.any():
         return counted
 
-    columns = {role: as_text(column.filter(known), role) for role, column in columns.items()}
+    columns = {role: signal_text(column.filter(known), role) for role, column in columns.items()}
     evidence, language = engine.evidence(columns, engine.uses_names), language[known]
     counted.labelled = count_pairs(engine.countries(evidence), truth.filter(known))
     random = np.random.default_rng(seed)

@@ -85,9 +85,17 @@ class Bayes:
     def beliefs(self, at: Situations) -> Beliefs:
         steps = {"prior": np.broadcast_to(self._prior, (len(at.domain), len(self._prior)))}
         belief = steps["prior"]
+        speaks = {
+            "browser": at.browser >= 0,
+            "email": at.domain,
+            "country": at.country,
+            "region": at.region,
+            "script": at.script,
+        }
         for signal, likelihood in self._likelihoods(at).items():
-            steps[signal] = belief = update(belief, likelihood)
-        return Beliefs(steps, *self._bounded(at, belief))
+            # A silent signal must not change even the last bit, or a label would depend on its batch.
+            steps[signal] = belief = np.where(speaks[signal][:, None], update(belief, likelihood), belief)
+        return Beliefs(steps, *self._bounded(at, np.ascontiguousarray(belief)))
 
     def _likelihoods(self, at: Situations) -> dict[str, Floats]:
         found = {}

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, as_text, coded, numbers, taken
+from langsift.arrays import Flags, coded, numbers, signal_text, taken
 from langsift.errors import InputError
 from langsift.model.details import Detail, Details
 from langsift.model.domains import DomainFinder
@@ -111,7 +111,9 @@ class Engine:
     def evidence(
         self, columns: Mapping[str, pa.Array], read_names: bool, domains: DomainFinder | None = None
     ) -> Evidence:
-        cells = {role: as_text(column, role) for role, column in columns.items() if role not in _NOT_EVIDENCE}
+        cells = {
+            role: signal_text(column, role) for role, column in columns.items() if role not in _NOT_EVIDENCE
+        }
         rows = len(next(iter(columns.values())))
         finder = self.names.finder if read_names else None
         evidence = self.finder.find(cells, rows, finder, domains or self.domains)
@@ -125,7 +127,7 @@ class Engine:
 
     def truth(self, column: pa.Array) -> tuple[pa.DictionaryArray, int]:
         """Each cell's base language, coded by language id, and how many cells hold something else."""
-        cells = pc.utf8_trim_whitespace(as_text(column, "truth"))
+        cells = pc.utf8_trim_whitespace(signal_text(column, "truth"))
         locales: dict[str, int] = {}
         ids = self.finder.locale_ids(cells, locales)
         languages = ids_of([*self.lookups.languages, *map(base, locales)])
