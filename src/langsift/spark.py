@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from langsift.arrays import as_text
+from langsift.arrays import signal_text
 from langsift.columns import map_columns
 from langsift.contracts import ColumnMap
 from langsift.errors import InputError, LangsiftError
@@ -45,7 +45,7 @@ def label(df: "DataFrame", **options: Any) -> "DataFrame":
     fields = {field.name: field for field in df.schema}
     # Bad columns and bad files fail here, in one line, and not later in every task.
     for role, column in mapping.roles.items():
-        as_text(pa.nulls(1, to_arrow_type(fields[column].dataType)), role)
+        signal_text(pa.nulls(1, to_arrow_type(fields[column].dataType)), role)
     engine = loaded_engine(settings)
 
     def passed(column: str, name: str) -> StructField:

@@ -9,6 +9,8 @@ from product import BR, DE, ROLES, US, customers, one
 
 import langsift
 from langsift.model.bayes import update
+from langsift.model.engine import Engine
+from langsift.options import Options
 
 
 def test_the_worked_value():
@@ -93,6 +95,28 @@ def test_a_foreign_name_lowers_the_confidence_and_shows_as_the_runner_up():
     label = one(name="Xiaoming Zhang", ip=US)
     assert (label["language"], label["runner_up"], label["basis"]) == ("en", "zh", "country")
     assert label["confidence"] < one(name="Heather Campbell", ip=US)["confidence"] - 0.2
+
+
+def test_the_basis_is_the_name_only_where_it_decides():
+    assert one(name="Heather Campbell", ip=US)["basis"] == "country"
+    assert one(name="Benoît Lejeune", country="BE")["basis"] == "name"
+
+
+def test_a_row_alone_gets_the_same_chances_to_the_last_bit():
+    table, engine = customers(150).combine_chunks(), Engine(Options())
+    columns = {
+        "name": table["full_name"].chunk(0),
+        "email": table["email"].chunk(0),
+        "ip": table["last_ip"].chunk(0),
+    }
+    columns["browser"] = pa.array(["de", None, None] * 50)
+    columns["region"] = pa.array([None, None, None, None, "BE-WAL"] * 30)
+
+    def chances(rows):
+        evidence = engine.evidence({role: cells[rows] for role, cells in columns.items()}, read_names=True)
+        return engine.score(evidence).guesses.confidence.tolist()
+
+    assert [chances(slice(row, row + 1))[0] for row in range(150)] == chances(slice(150))
 
 
 def test_a_name_in_its_own_script_is_strong_evidence():

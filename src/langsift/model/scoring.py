@@ -9,7 +9,7 @@ from langsift.arrays import Floats, Ints
 from langsift.compiled import loop
 from langsift.model.bayes import Bayes, Beliefs
 from langsift.model.evidence import Evidence
-from langsift.model.finish import Basis, Finisher, Guesses, odds, top_two
+from langsift.model.finish import Basis, Finisher, Guesses, top_two
 from langsift.model.lookups import Kind, Lookups
 from langsift.model.mixes import LearntMixes, Mixes
 from langsift.model.names import NameModel
@@ -135,17 +135,17 @@ class Scorer:
         return counted
 
     def _basis(self, evidence: Evidence, beliefs: Beliefs, situation: Ints, guesses: Guesses) -> Ints:
-        """The signal that multiplied the odds of the best guess the most."""
+        """The signal that raised the chance of the best guess the most."""
         cells = situation * len(self.mixes.prior) + guesses.best
-        before = odds(self.mixes.prior.astype(np.float32)).take(guesses.best)
-        basis, most = np.zeros(len(cells), np.int8), np.zeros(len(cells), np.float32)
+        before = self.mixes.prior.astype(np.float32).take(guesses.best)
+        basis, most = np.zeros(len(cells), np.int8), np.full(len(cells), -1, np.float32)
         for signal, speaker in self._speakers(evidence).items():
             if signal == "name" or signal in beliefs.steps:
-                after = odds(guesses.confidence if signal == "name" else beliefs.steps[signal].take(cells))
+                after = guesses.confidence if signal == "name" else beliefs.steps[signal].take(cells)
                 speaks = speaker.astype(np.int8).take(situation)
-                move = after / before * (speaks > 0)
-                basis += (speaks - basis) * (move > most)
-                most, before = np.maximum(most, move), after
+                rise = after - before - np.float32(2) * (speaks == 0)
+                basis += (speaks - basis) * (rise > most)
+                most, before = np.maximum(most, rise), after
         return basis
 
 
