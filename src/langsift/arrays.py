@@ -18,7 +18,11 @@ Flags = NDArray[np.bool_]
 def numbers(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     """A read-only view of a column without NULLs."""
     if isinstance(column, pa.ChunkedArray):
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        column = (
+            column.chunk(0)
+            if column.num_chunks == 1
+            else pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
+        )
     if column.null_count or not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
         if pa.types.is_boolean(column.type) and not column.null_count:
             return numbers(column.cast(pa.uint8())).view(bool)

@@ -11,15 +11,16 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from langsift import console, machine
+from langsift.arrays import column_of, numbers
 from langsift.contracts import Changes, Destination, Run
 from langsift.databases import is_database, open_database_destination
 from langsift.errors import RefusedError
 from langsift.files import open_file_destination
 from langsift.model.details import Detail
 from langsift.model.engine import Engine, Labelled
+from langsift.model.finish import Basis
 from langsift.options import Options
 from langsift.provenance import stale_ips
 from langsift.reading import customers
@@ -175,7 +176,7 @@ class Job:
             Counter(labelled.unusable),
         )
         if "declared" in self.mapping.roles:
-            chosen = pc.equal(labels["confidence"], 1)
+            chosen = column_of(numbers(labels["basis"].indices) == Basis.DECLARED)
             counts.declared = count_pairs(
                 labelled.details.country.filter(chosen), labels["language"].filter(chosen)
             )
