@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from builders.packages import LOOKUPS, npm_package
+from langsift.parsing.tags import name_key
 
 CLDR_VERSION = "49.0.0"
 
@@ -41,18 +42,12 @@ def supplemental(name: str) -> dict[str, Any]:
     return json.loads(path.read_text(encoding="utf-8"))["supplemental"]
 
 
-def key_form(name: str) -> str:
-    """Return a name as the tables store it: lower case, no dots, single spaces between words."""
-    lowered = unicodedata.normalize("NFC", name).lower().replace(".", "")
-    return " ".join(re.sub("[-_,]", " ", lowered).split())
-
-
 def spellings(name: str) -> set[str]:
     """Return a name's key, and the keys of the ways people simplify it on a keyboard."""
     # Python lower-cases the Turkish dotted capital to two characters, and DuckDB to one.
-    keys = {key_form(name), key_form(name.replace("İ", "I"))}
+    keys = {name_key(name), name_key(name.lower())}  # lower-cased elsewhere, İ keeps its dot
     keys |= {key.replace("’", "'") for key in keys}
-    keys |= {key_form(re.sub("[()]", " ", key)) for key in keys}
+    keys |= {name_key(re.sub("[()]", " ", key)) for key in keys}
     for key in list(keys):
         letters = unicodedata.normalize("NFD", key.translate(_PLAIN_LETTERS))
         plain = "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from langsift.audit.privacy import FLOOR
 from langsift.fitting.counting import Counted
 from langsift.model.engine import Engine
 from langsift.model.fitted import Counts, Fitted, shipped_class
 from langsift.model.mixes import normalised
 
-LEAST_CUSTOMERS = 5
 _MOST_DOMAINS = 2000  # each is a class of its own, and many more would slow labelling
 _MOST_NAMES = 200_000
 _LEAST_SURPRISE = 2.0  # nats by which a domain's languages must beat those of its shipped class
@@ -95,4 +95,4 @@ class Learner:
 
 
 def _shared(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table.groupby("item")["customers"].transform("sum") >= LEAST_CUSTOMERS]
+    return table[table.groupby("item")["customers"].transform("sum") >= FLOOR]
