@@ -54,7 +54,7 @@ def main() -> None:
     given = parser.parse_args()
     sets = read_sets(given.folder)
     if given.check:
-        sys.exit(_check(sets))
+        sys.exit(1 if _has_got_worse(sets) else 0)
 
     with tempfile.TemporaryDirectory() as folder:
         names.build(Path(folder), legislators(sets))
@@ -111,8 +111,8 @@ def _write_weights(engine: Engine, sets: Sequence[TestSet]) -> None:
     table.to_csv(path, index=False, lineterminator="\n")
 
 
-def _check(sets: Sequence[TestSet]) -> int:
-    engine, failed = Engine(Options()), 0
+def _has_got_worse(sets: Sequence[TestSet]) -> bool:
+    engine, failed = Engine(Options()), False
     for test_set in sets:
         result = score(labelled(engine, test_set.rows))
         worse = (
@@ -120,7 +120,7 @@ def _check(sets: Sequence[TestSet]) -> int:
             or result.ece > test_set.most_ece
             or (result.worst_country or 1) < 0.99
         )
-        failed += worse
+        failed = failed or worse
         print(
             f"{'FAILED' if worse else 'ok':<7}{test_set.name}: "
             f"{result.accuracy:.2%} (at least {test_set.floor:.1%}), "
