@@ -281,8 +281,8 @@ class Database(ABC):
     def _delete_from(self, table: str, delta: str, key: Sequence[str]) -> str:
         return f"delete from {table} as labels using {delta} as delta where {self._same_key(key)}"
 
-    def _loaded_temporary(self, name: str) -> None:  # noqa: B027
-        """Prepare a temporary table for its join."""
+    def _prepare_join(self, table: Table, delta: str) -> None:  # noqa: B027
+        """Called once the temporary table `delta` is loaded."""
 
     def _drop_temporary(self, name: str) -> None:
         self.execute(f"drop table {name}")
@@ -294,7 +294,7 @@ class Database(ABC):
         name, columns = self.sql_for(delta), self.quote_all(rows.schema.names)
         self.execute(f"create temporary table {name} as select {columns} from {self.sql_for(like)} limit 0")
         self.insert(delta, rows)
-        self._loaded_temporary(name)
+        self._prepare_join(like, name)
         yield name
         self._drop_temporary(name)
 
