@@ -1,5 +1,5 @@
 -- What each mail host says about language. The longest listed ending wins: a provider beats its suffix.
--- Grain: one row per distinct host that is a domain name.
+-- Grain: one row per distinct host.
 with cleaned as (
     select
         host_id,
@@ -18,7 +18,6 @@ split as (
         host,
         string_split(host, '.') as labels
     from cleaned
-    where host <> ''
 ),
 
 endings as (
@@ -53,7 +52,7 @@ matched as (
 )
 
 select
-    host_id,
     host,
-    coalesce(entry_id, 0) as entry_id  -- 0: nothing listed
+    if(host = '', -1, coalesce(entry_id, 0)) as entry_id  -- -1: no domain name; 0: nothing listed
 from matched
+order by host_id

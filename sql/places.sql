@@ -21,7 +21,6 @@ with located as (
 )
 
 select
-    located.situation_id,
     coalesce(located.stated_country_id, located.ip_country_id) as country_id,
     located.stated_country_id is null and regions.place_id is null as country_by_ip,
     coalesce(regions.place_id, case

@@ -1,5 +1,5 @@
 -- The domain that somebody registered: one label more than the host's public suffix.
--- Grain: one row per distinct host that is a domain name.
+-- Grain: one row per distinct host.
 with split as (
     select
         host_id,
@@ -21,8 +21,8 @@ registered as (
 )
 
 select
-    host_id,
     registered_domain,
     registered_domain[instr(registered_domain, '.'):] as public_suffix,  -- with its leading dot
     registered_domain = host as is_whole_host
 from registered
+order by host_id

@@ -15,14 +15,17 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
 
+def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    if column.num_chunks == 1:
+        return column.chunk(0)
+    return pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
+
+
 def numbers(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     """A read-only view of a column without NULLs."""
-    if isinstance(column, pa.ChunkedArray):
-        column = (
-            column.chunk(0)
-            if column.num_chunks == 1
-            else pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
-        )
+    column = whole(column)
     if column.null_count or not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
         if pa.types.is_boolean(column.type) and not column.null_count:
             return numbers(column.cast(pa.uint8())).view(bool)
@@ -73,6 +76,19 @@ def taken(values: pa.Array | pa.RecordBatch, positions: Ints) -> Any:
     return pc.take(values, column_of(positions), boundscheck=False)
 
 
+def spread(labels: pa.RecordBatch, positions: Ints) -> pa.RecordBatch:
+    """`taken` for columns of numbers and codes, which Arrow is slow at where they have NULLs."""
+
+    def column(values: pa.Array) -> pa.Array:
+        if pa.types.is_dictionary(values.type):
+            return pa.DictionaryArray.from_arrays(column(values.indices), values.dictionary, safe=False)
+        bare = pa.Array.from_buffers(values.type, len(values), [None, values.buffers()[1]], 0, values.offset)
+        present = numbers(values.is_valid()).take(positions) if values.null_count else None
+        return column_of(numbers(bare).take(positions), present)
+
+    return pa.RecordBatch.from_arrays(list(map(column, labels.columns)), schema=labels.schema)
+
+
 def signal_text(column: pa.Array, role: str) -> pa.StringArray:
     """Any column as text, with "" for NULL."""
     try:
@@ -85,11 +101,21 @@ def signal_text(column: pa.Array, role: str) -> pa.StringArray:
         bare = pa.StringArray.from_buffers(len(text), *text.buffers()[1:], offset=text.offset)
         is_clean = not pc.max(pc.filter(pc.binary_length(bare), text.is_null())).as_py()
         text = bare if is_clean else pc.coalesce(text, texts([""])[0])
-    try:
-        text.validate(full=True)
-    except pa.ArrowInvalid:
-        raise InputError(f"The {role.replace('_', ' ')} column holds text that is not UTF-8.") from None
+    data, offsets = buffers(text)
+    starts = data.take(offsets[: np.searchsorted(offsets, len(data))])
+    if not is_utf8(data.data) or (starts & 0xC0 == 0x80).any():  # far quicker than value by value
+        raise InputError(f"The {role.replace('_', ' ')} column holds text that is not UTF-8.")
     return text
+
+
+def is_utf8(data: bytes | memoryview) -> bool:
+    """Arrow checks that several times faster than decoding would."""
+    offsets = pa.py_buffer(np.array([0, len(data)], np.int32))
+    try:
+        pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(data)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def buffers(text: pa.StringArray) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from langsift import __version__
 from langsift.databases import masked
 from langsift.errors import InputError, LangsiftError, described, nearest
+from langsift.machine import keep_freed_memory
 from langsift.options import FIELDS, flag
 
 _READING = ("source", "columns", "model", "machine")
@@ -80,6 +81,7 @@ def program() -> NoReturn:
     """The installed command."""
     # Start-up makes many objects and no garbage. Looking for some, then and at exit, takes 0.3 s.
     gc.set_threshold(500_000)
+    keep_freed_memory()
     try:
         main(sys.argv[1:])
     finally:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,6 +18,8 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"
 
 # In a loop, `int(x)` keeps a narrow or unsigned type, which arithmetic then wraps or turns into a float.
 wide = cast(Callable[[Any], int], np.int64)
+# An index known not to be negative spares every access a test for that. Two of these do not subtract safely.
+unsigned = cast(Callable[[Any], int], np.uint64)
 
 
 def loop(function: Function) -> Function:
@@ -32,6 +36,25 @@ def step(function: Function) -> Function:
         Function,
         numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function),
     )
+
+
+def _prefetch(_context: Any, array: Any, offset: Any) -> tuple[Any, Any]:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, into every cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags]
+        )
+
+    return numba.void(array, numba.int64), generate
+
+
+# `prefetch(array, offset)` starts loading the element at that flat offset, which need not exist. The lookups
+# are far larger than the processor's cache, so loops ask for an entry `AHEAD` rounds before they read it.
+prefetch = cast(Callable[[Any, int], None], intrinsic(_prefetch))
+AHEAD = 12
 
 
 @step

@@ -15,10 +15,9 @@ from langsift.errors import InputError
 from langsift.model.engine import Engine, Labelled
 from langsift.model.evidence import Evidence
 from langsift.summary import NO_LABEL, Table, percent
-from langsift.tallies import codes_of, count_pairs
+from langsift.tallies import STEPS, by_tenths, codes_of, confidence_steps, count_pairs
 
 _LEAST_SUPPORT = 20  # rows, for a language to count in macro F1
-_STEPS = 1001  # confidences have three decimals
 _THRESHOLDS = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 # For each signal, the fields of a situation that it fills, and what they hold without it.
 _SILENCED: dict[str, dict[str, int]] = {
@@ -33,19 +32,16 @@ class Calibration:
     """Rows, and right ones, at each confidence."""
 
     def __init__(self) -> None:
-        self._rows, self._right = np.zeros(_STEPS), np.zeros(_STEPS)
+        self._rows, self._right = np.zeros(STEPS), np.zeros(STEPS)
 
     def add(self, confidence: Any, right: Flags) -> None:
-        steps = np.rint(confidence * (_STEPS - 1)).astype(np.intp)
-        self._rows += np.bincount(steps, minlength=_STEPS)
-        self._right += np.bincount(steps, right, _STEPS)
+        steps = confidence_steps(confidence)
+        self._rows += np.bincount(steps, minlength=STEPS)
+        self._right += np.bincount(steps, right, STEPS)
 
     def bins(self) -> list[dict[str, float]]:
-        confidence = np.arange(_STEPS) / (_STEPS - 1)
-        bin_of = np.minimum(np.arange(_STEPS) // 100, 9)
-        rows, right, stated = (
-            np.bincount(bin_of, sums) for sums in (self._rows, self._right, self._rows * confidence)
-        )
+        confidence = np.arange(STEPS) / (STEPS - 1)
+        rows, right, stated = map(by_tenths, (self._rows, self._right, self._rows * confidence))
         return [
             {
                 "from": n / 10,
@@ -63,7 +59,7 @@ class Calibration:
         return _ratio(gaps, self._rows.sum())
 
     def above(self, threshold: float) -> tuple[float, float]:
-        first = round(threshold * (_STEPS - 1))
+        first = round(threshold * (STEPS - 1))
         return self._rows[first:].sum(), self._right[first:].sum()
 
 
@@ -79,7 +75,7 @@ class Evaluation:
 
     def add(self, labelled: Labelled) -> None:
         labels = labelled.labels
-        truth, unreadable = self._engine.truth(labelled.details.columns["truth"])
+        truth, unreadable = self._engine.truth(labelled.columns["truth"])
         known = numbers(truth.is_valid())
         pairs = count_pairs(truth, labels["language"])
         # Calibration is about the best guess, which --min-confidence only hides.
@@ -209,7 +205,7 @@ class Evaluation:
         return f"{headline}\n\n{laid_out(table for table in tables if table.rows)}"
 
     def _others(self, labelled: Labelled) -> Iterator[tuple[tuple[str, str], pa.DictionaryArray]]:
-        engine, evidence = self._engine, labelled.details.evidence
+        engine, evidence = self._engine, labelled.evidence
         scorer, at = engine.scorer, evidence.situations
         main = engine.lookups.share.argmax(axis=1)[at.country]
         yield (

@@ -78,7 +78,7 @@ def _position(batch: pa.RecordBatch, mapping: ColumnMap, key: str, rows_before: 
 
 def _explained(engine: Engine, columns: Mapping[str, pa.Array]) -> str:
     (labelled,) = engine.label(columns)
-    label, evidence = labelled.labels.to_pylist()[0], labelled.details.evidence
+    label, evidence = labelled.labels.to_pylist()[0], labelled.evidence
     lines = [_verdict(label), *([f"Send in: {label['send_language']}"] if "send_language" in label else [])]
     if label["basis"] not in ("none", "declared"):
         best = int(engine.score(evidence).by_row().guesses.best[0])
@@ -90,7 +90,7 @@ def _explained(engine: Engine, columns: Mapping[str, pa.Array]) -> str:
         if abs(steps[-1].chance - label["confidence"]) > 0.0015:
             steps.append(_Step("calibration", "the fitted model's correction", label["confidence"]))
         lines += ["", *_bars(steps, engine.lookups.languages[best]), *_words(engine, evidence)]
-    if unusable := [role.replace("_", " ") for role, count in labelled.unusable.items() if count]:
+    if unusable := [role.replace("_", " ") for role, count in evidence.unusable.items() if count]:
         lines += ["", f"Could not use: {', '.join(unusable)}."]
     return printable("\n".join(lines))
 

@@ -3,8 +3,9 @@
 import json
 import time
 import uuid
-from collections import Counter
-from contextlib import ExitStack
+from collections import Counter, deque
+from collections.abc import Generator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from types import TracebackType
@@ -18,8 +19,8 @@ from langsift.contracts import Changes, Destination, Run
 from langsift.databases import is_database, open_database_destination
 from langsift.errors import RefusedError
 from langsift.files import open_file_destination
-from langsift.model.details import Detail
-from langsift.model.engine import Engine, Labelled
+from langsift.model.details import Details
+from langsift.model.engine import Detail, Engine, Labelled
 from langsift.model.finish import Basis
 from langsift.options import Options
 from langsift.provenance import stale_ips
@@ -103,15 +104,9 @@ class Job:
             counts.filled,
             counts.unusable,
         )
-        with console.progress("Labelling", self._estimate) as advance:
-            for batch, (labels, counted) in in_order(
-                self._label_batch, self._batches, self.options.threads or 1
-            ):
-                if self.destination:
-                    self.destination.stage(output_batch(batch, labels, self.mapping, run.rows))
-                run.rows += len(batch)
-                counts.add(counted)
-                advance(len(batch))
+        with closing(self._outputs(counts)) as outputs:
+            stage = self.destination.stage if self.destination else len
+            deque(in_order(stage, outputs, threads=1), maxlen=0)  # this thread has enough to do in reading
         if "declared" in self.mapping.roles and self.options.declared_default is None:
             refuse_crm_default(counts.declared.items(), self.engine.lookups, self.mapping.roles["declared"])
 
@@ -160,6 +155,15 @@ class Job:
 
             self.evaluation = Evaluation(self.engine)
 
+    def _outputs(self, counts: _Counts) -> Generator[pa.RecordBatch, None, None]:
+        labelled = in_order(self._label_batch, self._batches, self.options.threads or 1)
+        with console.progress("Labelling", self._estimate) as advance:
+            for batch, (labels, counted) in labelled:
+                yield output_batch(batch, labels, self.mapping, self.run.rows)
+                self.run.rows += len(batch)
+                counts.add(counted)
+                advance(len(batch))
+
     def _label_batch(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, _Counts]:
         counts, parts = _Counts(), []
         for labelled in self.engine.label(by_role(batch, self.mapping), self._detail):
@@ -168,20 +172,18 @@ class Job:
         return parts[0] if len(parts) == 1 else pa.concat_batches(parts), counts
 
     def _tally(self, labelled: Labelled) -> _Counts:
-        labels = labelled.labels
+        labels, details = labelled.labels, Details(self.engine, labelled)
         counts = _Counts(
             count(labels["language"]),
             count(labels["basis"]),
-            Counter(labelled.filled),
-            Counter(labelled.unusable),
+            Counter(labelled.evidence.filled),
+            Counter(labelled.evidence.unusable),
         )
         if "declared" in self.mapping.roles:
             chosen = column_of(numbers(labels["basis"].indices) == Basis.DECLARED)
-            counts.declared = count_pairs(
-                labelled.details.country.filter(chosen), labels["language"].filter(chosen)
-            )
+            counts.declared = count_pairs(details.country.filter(chosen), labels["language"].filter(chosen))
         if self.audit:
-            self.audit.add(labelled)
+            self.audit.add(details)
         if self.evaluation:
             self.evaluation.add(labelled)
         return counts

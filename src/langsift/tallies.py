@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from langsift.arrays import Ints, column_of, numbers
+from langsift.arrays import Floats, Ints, column_of, numbers
 from langsift.errors import InputError
 from langsift.model.lookups import Lookups
 
+STEPS = 1001  # confidences have three decimals
 _DEFAULT_SHARE, _DEFAULT_ROWS, _DEFAULT_COUNTRIES = 0.9, 50, 3
 
 
@@ -39,6 +42,15 @@ def count_pairs(
     cells = (divmod(cell, len(column_values)) for cell in np.flatnonzero(counts).tolist())
     pairs = ((row_values[row], column_values[column]) for row, column in cells)
     return Counter(dict(zip(pairs, counts[counts > 0].tolist(), strict=True)))
+
+
+def confidence_steps(confidence: Floats) -> Ints:
+    return np.rint(confidence * (STEPS - 1)).astype(np.intp)
+
+
+def by_tenths(by_step: NDArray[Any]) -> NDArray[Any]:
+    """Sums for each confidence in ten bins, the last of which takes in 1."""
+    return np.add.reduceat(by_step, range(0, STEPS - 1, STEPS // 10))
 
 
 def refuse_crm_default(

@@ -170,9 +170,8 @@ def test_the_page_stays_small_with_every_language_in_many_countries(audited, tmp
     rows = np.full(len(name), 1000)
     places = Counts(pa.array(audit.lookups.places), country, pack(language, language, language), rows)
     audit.breakdown.labels.add(places.summed())
-    for labelling in audit.names_by_language:
-        audit.breakdown.names[labelling].add(Counts(names, name, pack(language, country), rows))
-        audit.names_by_language[labelling].add(Counts(names, name, language, rows).summed())
+    audit.given_names.add(Counts(names, name, pack(language, language, country), rows))
+    for labelling in audit.named:
         audit.named[labelling] += np.bincount(language, minlength=IDS) * 1000
     rewrite(report, report.page)
     assert 1_000_000 < report.page.stat().st_size < 4_000_000

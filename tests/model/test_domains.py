@@ -1,11 +1,34 @@
 import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from tldextract import TLDExtract
 
 from langsift.model.engine import Engine
 from langsift.options import Options
 
+LABELS = ["web", "mail", "yahoo", "co", "com", "uk", "de", "DE", "one", "Two", "1", "x", "é", "", "a b", "-"]
 
-def test_registered_domains_are_tldextracts():
+
+@pytest.fixture(scope="module")
+def engine():
+    return Engine(Options(method="sift"))
+
+
+@given(st.lists(st.lists(st.sampled_from(LABELS), min_size=1, max_size=5).map(".".join), min_size=1))
+def test_merging_and_remembering_hosts_changes_no_answer(engine, hosts):
+    emails = pa.array([f"k9@{host}" for host in hosts])
+    each = engine.rules.run("hosts", hosts=pa.table({"host_id": range(len(hosts)), "host": hosts}))
+    registered = engine.rules.run(
+        "registered_domains", matched_hosts=pa.table({"host_id": range(len(hosts)), "host": each["host"]})
+    )
+    found = engine.domains.find(emails)
+    assert found.of_row.tolist() == engine.domains._classes[each["entry_id"].to_numpy()].tolist()
+    expected = [domain or None for domain in registered["registered_domain"].to_pylist()]
+    assert engine.domains.registered(found).to_pylist() == expected
+
+
+def test_registered_domains_are_tldextracts(engine):
     hosts = [
         "one.de",
         "two.de",
@@ -26,6 +49,6 @@ def test_registered_domains_are_tldextracts():
         None,
         None,
     ]
-    domains = Engine(Options(method="sift")).domains
+    domains = engine.domains
     assert domains.registered(domains.find(emails)).to_pylist() == expected
     assert domains.registered(domains.find(emails[-2:])).to_pylist() == [None, None]

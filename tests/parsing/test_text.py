@@ -4,24 +4,26 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langsift.parsing.emails import distinct_hosts, first_labels
-from langsift.parsing.keys import GAP, joined, key_index, keys_at, keys_of, position
+from langsift.grouping import distinct_keys
+from langsift.parsing.emails import find_hosts, labels_of
+from langsift.parsing.keys import GAP, joined, key_index, key_set, keys_at, keys_of, member, positions
 from langsift.parsing.text import letters_of
 
 keys = st.integers(0, 2**64 - 2) | st.integers(0, 20)
 
 
 @numba.njit
-def find(index, key):
-    return position(index, key)
+def find(held, key):
+    return member(held, key)
 
 
 @given(st.sets(keys), st.lists(keys))
 def test_the_index_finds_exactly_the_keys_it_holds(held, others):
     held = sorted(held)
-    index = key_index(np.array(held, np.uint64))
-    found = [find(index, np.uint64(key)) for key in held + others]
-    assert found == [held.index(key) if key in held else -1 for key in held + others]
+    expected = [held.index(key) if key in held else -1 for key in held + others]
+    held, sought = np.array(held, np.uint64), np.array(held + others, np.uint64)
+    assert positions(key_index(held), sought).tolist() == expected
+    assert [find(key_set(held), key) for key in sought] == expected
 
 
 def test_a_word_has_one_key_wherever_it_stands():
@@ -38,14 +40,24 @@ def test_keys_are_those_stored_in_the_lookups():
 
 @given(st.lists(st.text("ab@é."), min_size=1))
 def test_a_host_is_what_follows_the_first_sign(cells):
-    listed = first_labels(cell.partition("@")[2] for cell in cells)
-    hosts = distinct_hosts(pa.array(["x@y", *cells])[1:], listed)
-    assert hosts.distinct.take(hosts.of_row).to_pylist() == [cell.partition("@")[2] for cell in cells]
+    hosts = find_hosts(pa.array(["x@y", *cells])[1:], labels_of(["a.b"]))
+    assert hosts.spelt(np.arange(len(cells))).to_pylist() == [cell.partition("@")[2] for cell in cells]
 
 
-def test_only_hosts_with_an_unlisted_first_label_are_merged():
-    cells = ["a@one.de", "a@two.de", "a@web.de", "a@WEB.de", "a@one.web.de", "a@one.fr", "a@.de"]
-    assert distinct_hosts(pa.array(cells), first_labels(["web.de"])).of_row.tolist() == [0, 0, 1, 2, 3, 4, 5]
+def test_only_hosts_that_differ_in_unlisted_labels_are_merged():
+    groups = [
+        ["one.de", "two.de", "TWO.DE"],
+        ["web.de", "WEB.de"],
+        ["one.web.de", "two.web.de"],
+        ["web.one.de", "web.two.de"],
+        ["a.one.de", "b.two.de"],
+        ["one.fr"],
+        [".de"],
+        ["one.xy."],
+        ["one.12."],
+    ]
+    hosts = find_hosts(pa.array([f"a@{host}" for group in groups for host in group]), labels_of(["web.de"]))
+    assert distinct_keys(hosts.key)[0].tolist() == [n for n, group in enumerate(groups) for _ in group]
 
 
 @given(
@@ -54,7 +66,8 @@ def test_only_hosts_with_an_unlisted_first_label_are_merged():
     )
 )
 def test_text_is_decoded_as_python_decodes_it(cells):
-    letters, bounds = letters_of(pa.array(cells, pa.string()), np.arange(2**16, dtype=np.uint16), len(cells))
-    for cell, start, end in zip(cells, bounds, bounds[1:], strict=False):
-        assert letters[start : start + len(cell)].tolist() == [ord(c) * (ord(c) < 2**16) for c in cell]
-        assert set(letters[start + len(cell) : end]) == {GAP}
+    unchanged = np.arange(2**16, dtype=np.uint16)
+    letters, starts, ends = letters_of(pa.array(cells, pa.string()), unchanged, len(cells))
+    for cell, start, end, following in zip(cells, starts, ends, [*starts[1:], len(letters)], strict=False):
+        assert letters[start:end].tolist() == [ord(c) * (ord(c) < 2**16) for c in cell]
+        assert set(letters[end:following]) == {GAP}

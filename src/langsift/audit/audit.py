@@ -6,16 +6,16 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 
-from langsift.arrays import numbers
+from langsift.arrays import Ints, numbers
 from langsift.audit.breakdown import Breakdown
 from langsift.audit.names import FINAL, LABELLINGS, WITHOUT_NAMES, Name, leading_names
 from langsift.audit.tally import IDS, Counts, Tally, Vocabulary, pack, sums, unpack
-from langsift.model.details import Detail
-from langsift.model.engine import Labelled
+from langsift.model.details import Details
+from langsift.model.engine import Detail
 from langsift.model.lookups import Lookups
 from langsift.options import Options
 
-_NAME_PAIRS = 400_000
+_NAME_CELLS = 600_000
 _NAMES = pa.schema(
     {
         "language": pa.string(),
@@ -39,37 +39,40 @@ class Audit:
         self.breakdown = Breakdown(lookups, self.languages) if detail == Detail.REPORT else None
         # By language id, the customers who have a given name.
         self.named = {labelling: np.zeros(IDS, np.int64) for labelling in LABELLINGS}
-        self.names_by_language = {labelling: Tally(_NAME_PAIRS) for labelling in LABELLINGS}
+        self.given_names = Tally(
+            _NAME_CELLS
+        )  # name; its label by each labelling, and for a report its country
         self._lock = threading.Lock()
 
-    def add(self, labelled: Labelled) -> None:
+    def add(self, details: Details) -> None:
         if not (self.reads_names or self.breakdown):
             return
-        details = labelled.details
         labels = {
-            FINAL: self.languages.ids(labelled.labels["language"]),
+            FINAL: self.languages.ids(details.labels["language"]),
             WITHOUT_NAMES: self.languages.ids(details.language_without_names),
         }
-        # The rows are counted once, in the finest cells, and each tally sums those.
         country = numbers(details.country.indices.fill_null(0)) if self.breakdown else 0 * labels[FINAL]
         names = Counts.of(details.given_name, pack(*labels.values(), country))
-        *languages, countries = unpack(names.cell, 3)
-        for labelling, language in zip(labels, languages, strict=True):
-            counts = names.by(language)
-            if self.breakdown:
-                self.breakdown.names[labelling].add(names.by(pack(language, countries)))
-            self.names_by_language[labelling].add(counts)
-            with self._lock:
-                self.named[labelling] += sums(counts.cell, counts.rows, IDS)
+        self.given_names.add(names)
+        with self._lock:
+            for labelling, language in zip(LABELLINGS, unpack(names.cell, 3), strict=False):
+                self.named[labelling] += sums(language, names.rows, IDS)
         if self.breakdown:
-            self.breakdown.add(labelled, labels, country)
+            self.breakdown.add(details, labels, country)
+
+    def names_by(self, labelling: str) -> tuple[Counts, Ints, Ints]:
+        """The counts of given names, with each entry's language id by that labelling, and its country's."""
+        counts = self.given_names.counts()
+        *languages, country = unpack(counts.cell, 3)
+        return counts, languages[LABELLINGS.index(labelling)], country
 
     def leading_names(
         self, labelling: str, step: int = 1, also: Collection[tuple[int, str]] = ()
     ) -> dict[str, list[Name]]:
         """By language, largest first."""
         named, codes = self.named[labelling], self.languages.values
-        names = leading_names(self.names_by_language[labelling].counts(), named, step, also)
+        counts, language, _ = self.names_by(labelling)
+        names = leading_names(counts.by(language), named, step, also)
         return {str(codes[at]): names[at] for at in sorted(names, key=lambda at: (-named[at], codes[at]))}
 
     def names(self) -> pa.Table | None:

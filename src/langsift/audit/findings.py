@@ -2,16 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple
 from typing import Any
-
-import numpy as np
 
 from langsift.audit.audit import Audit
 from langsift.audit.domains import Domains
 from langsift.audit.names import FINAL, WITHOUT_NAMES
 from langsift.audit.privacy import FLOOR
-from langsift.audit.profiles import profiles
+from langsift.audit.profiles import Profile, profiles
 from langsift.audit.sheets import named_rows
 from langsift.audit.suspects import Group, suspects
 from langsift.audit.truth import Truth
@@ -19,6 +18,7 @@ from langsift.evaluation import Evaluation
 from langsift.model.evidence import NAME_ROLES
 from langsift.parsing.tags import base
 from langsift.summary import Summary
+from langsift.tallies import by_tenths
 
 _MOST_SUSPECTS = 50
 _SUSPECT_NAMES = 5
@@ -53,10 +53,12 @@ class Findings:
         if names_decide and any(group.without_names for group in self._groups):
             labellings.insert(0, WITHOUT_NAMES)
         suspect = {(found.language, found.country) for found in self._suspects}
-        self.profiles = {
-            labelling: profiles(audit, labelling, self._groups, suspect, self._domains.by_language(labelling))
-            for labelling in labellings
-        }
+
+        def profiled(labelling: str) -> dict[str, Profile]:
+            return profiles(audit, labelling, self._groups, suspect, self._domains.by_language(labelling))
+
+        with ThreadPoolExecutor(audit.options.threads) as pool:
+            self.profiles = dict(zip(labellings, pool.map(profiled, labellings), strict=True))
         self.first_profiles = self.profiles[labellings[0]]
         self.shows_names = any(profile.names for _, profile in self._each_profile())
         self.is_circular = names_decide and WITHOUT_NAMES not in labellings
@@ -112,7 +114,7 @@ class Findings:
 
     def _confidence(self) -> Rows:
         if self.labelled:
-            tenths = np.add.reduceat(self._breakdown.confidences, range(0, 1000, 100)).tolist()
+            tenths = by_tenths(self._breakdown.confidences).tolist()
             for tenth, rows in enumerate(tenths):
                 yield tenth / 10, (tenth + 1) / 10, rows, rows / self.labelled
 

@@ -49,7 +49,6 @@ def profiles(
     domains: dict[str, list[tuple[str, int]]],
 ) -> dict[str, Profile]:
     """By language, largest first. `suspect` holds (language, country) pairs."""
-    assert audit.breakdown
     customers: dict[str, Counter[str]] = defaultdict(Counter)
     for group in groups:
         if language := getattr(group, labelling):
@@ -60,8 +59,7 @@ def profiles(
     is_listed = np.zeros((len(codes), len(places)), bool)
     for language, countries in listed.items():
         is_listed[codes.index(language), [places[country] for country in countries]] = True
-    counts = audit.breakdown.names[labelling].counts()
-    ids, place = unpack(counts.cell, 2)
+    counts, ids, place = audit.names_by(labelling)
     named = sums(ids * len(places) + place, counts.rows, is_listed.size).reshape(is_listed.shape)
     counts = counts.by(pack(ids, place * is_listed[ids, place]))  # the unlisted join the unknown
     counts = counts.where((counts.rows >= FLOOR) & (unpack(counts.cell, 2)[0] > 0))

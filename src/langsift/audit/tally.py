@@ -9,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Floats, Ints, distinct, numbers, offsets_of
-from langsift.grouping import distinct_keys
+from langsift.arrays import Flags, Floats, Ints, numbers, taken, texts
+from langsift.grouping import Numbering, distinct_keys
+from langsift.parsing.keys import text_keys
 from langsift.tallies import codes_of
 
 _ID_BITS = 12
@@ -49,10 +50,10 @@ class Counts:
 
     @classmethod
     def of(cls, column: pa.DictionaryArray, cell: Ints) -> "Counts":
-        """Counts a batch's rows, NULL apart."""
+        """An entry for each of a batch's rows, NULL apart."""
         present = numbers(column.is_valid())
         text = numbers(column.indices.drop_null())
-        return cls(column.dictionary, text, cell[present], np.ones(len(text), np.int64)).summed()
+        return cls(column.dictionary, text, cell[present], np.ones(len(text), np.int64))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -62,15 +63,15 @@ class Counts:
         return Counts(self.texts, self.text, cell, self.rows).summed()
 
     def summed(self) -> "Counts":
-        codes, firsts = distinct_keys(self.text.astype(np.int64) << _CELL_BITS | self.cell)
+        codes, firsts = distinct_keys(self.text.astype(np.int64, copy=False) << _CELL_BITS | self.cell)
         return Counts(
             self.texts,
-            self.text[firsts].astype(np.int64),
-            self.cell[firsts].astype(np.int64),
+            self.text.take(firsts).astype(np.int64, copy=False),
+            self.cell.take(firsts).astype(np.int64, copy=False),
             sums(codes, self.rows),
         )
 
-    def where(self, kept: Flags) -> "Counts":
+    def where(self, kept: Flags | slice) -> "Counts":
         return Counts(self.texts, self.text[kept], self.cell[kept], self.rows[kept])
 
     def alphabetical(self) -> Ints:
@@ -79,8 +80,9 @@ class Counts:
 
     def among(self, pairs: Collection[tuple[int, str]], ids: Ints) -> Flags:
         """Which entries have one of these (id, text) pairs, given each entry's id."""
-        texts = pa.array([text for _, text in pairs], pa.string())
-        positions = numbers(pc.index_in(texts, self.texts).fill_null(-1)).astype(np.int64)
+        positions = numbers(pc.index_in(texts(text for _, text in pairs), self.texts).fill_null(-1)).astype(
+            np.int64
+        )
         return np.isin(self.text * IDS + ids, positions * IDS + [number for number, _ in pairs])
 
     def entries(self, parts: int) -> Iterator[tuple[Any, ...]]:
@@ -106,39 +108,55 @@ class Tally:
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._lock = threading.Lock()
-        nothing = np.zeros(0, np.int64)
-        self._parts = [Counts(pa.array([], pa.string()), nothing, nothing, nothing)]
+        self._clear()
+
+    def _clear(self) -> None:
+        self._pairs = Numbering()
+        self._texts = [texts([])]  # of each pair, in the order of its number
+        self._cells, self._rows = np.zeros((2, 2 * self._capacity), np.int64)
+        self._counts: Counts | None = None
 
     def add(self, counts: Counts) -> None:
-        counts = counts.without_unused_texts()
+        keys = _pair_keys(counts)
         with self._lock:
-            self._parts.append(counts)
-            # Waiting for as much again as the merged part holds keeps merging linear overall.
-            if sum(map(len, self._parts[1:])) > max(len(self._parts[0]), self._capacity // 2):
-                self._parts = [self._pruned(self._merged())]
+            for first in range(0, len(counts), self._capacity):
+                some = slice(first, first + self._capacity)
+                if self._pairs.count + len(keys[some]) > len(self._rows):
+                    self._forget_rarest()
+                self._add(counts.where(some), keys[some])
+
+    def _add(self, counts: Counts, keys: Ints) -> None:
+        codes, new = self._pairs.add(keys)
+        np.add.at(self._rows, codes, counts.rows)
+        self._cells[codes.take(new)] = counts.cell.take(new)
+        self._texts.append(taken(counts.texts, counts.text.take(new)))
+        self._counts = None
+
+    def _entries(self) -> Counts:
+        """Each with a text of its own."""
+        used = self._pairs.count
+        return Counts(pa.concat_arrays(self._texts), np.arange(used), self._cells[:used], self._rows[:used])
+
+    def _forget_rarest(self) -> None:
+        entries = self._entries()
+        rank = len(entries) - self._capacity - 1
+        kept = entries.where(entries.rows > np.partition(entries.rows, rank)[rank]).without_unused_texts()
+        self._clear()
+        self._add(kept, _pair_keys(kept))
 
     def counts(self) -> Counts:
         with self._lock:
-            if len(self._parts) > 1:
-                self._parts = [self._merged()]
-            return self._parts[0]
+            if self._counts is None:
+                entries = self._entries()
+                codes, examples = distinct_keys(text_keys(entries.texts))
+                self._counts = Counts(
+                    taken(entries.texts, examples), codes, entries.cell, entries.rows.copy()
+                )
+            return self._counts
 
-    def _merged(self) -> Counts:
-        parts = self._parts
-        codes, texts = distinct(pa.concat_arrays([part.texts for part in parts]))
-        firsts = offsets_of(np.array([len(part.texts) for part in parts]))
-        return Counts(
-            texts,
-            np.concatenate([codes[first + part.text] for first, part in zip(firsts, parts, strict=False)]),
-            np.concatenate([part.cell for part in parts]),
-            np.concatenate([part.rows for part in parts]),
-        ).summed()
 
-    def _pruned(self, counts: Counts) -> Counts:
-        if len(counts) <= self._capacity:
-            return counts
-        rank = len(counts) - self._capacity - 1
-        return counts.where(counts.rows > np.partition(counts.rows, rank)[rank]).without_unused_texts()
+def _pair_keys(counts: Counts) -> Ints:
+    return text_keys(counts.texts).take(counts.text) + counts.cell.astype(np.uint64)
 
 
 class Vocabulary:

@@ -53,9 +53,12 @@ class PendingFile:
         with suppress(OSError):  # a first write, or a file system without modes
             shutil.copymode(target, self._draft)
 
-    def commit(self) -> None:
+    def sync(self) -> None:
         self.file.flush()
         os.fsync(self.file.fileno())
+
+    def commit(self) -> None:
+        self.sync()
         self.file.close()
         self._draft.replace(self._target)
 

@@ -19,6 +19,7 @@ from langsift.files.tables import TableWriter
 from langsift.options import Options
 
 _SUFFIXES = (".csv", ".parquet", ".xlsx")
+_SYNCED_BYTES = 2**23
 
 
 class FileDestination(Destination):
@@ -27,6 +28,7 @@ class FileDestination(Destination):
         self.name = "standard output" if to == "-" else to
         suffix = ".csv" if to == "-" else _checked_suffix(to)
         target = None if to == "-" else _checked_target(to, source)
+        self._synced = 0
         with writing(self.name):
             self._pending: PendingFile | _Spool
             if options.dry_run:
@@ -44,6 +46,16 @@ class FileDestination(Destination):
     def stage(self, batch: pa.RecordBatch) -> None:
         with writing(self.name):
             self._writer.write(batch)
+            self._sync_now_and_then()
+
+    def _sync_now_and_then(self) -> None:
+        """While labelling goes on, so that little is left to wait for at the end."""
+        if (
+            isinstance(self._pending, PendingFile)
+            and self._pending.file.tell() > self._synced + _SYNCED_BYTES
+        ):
+            self._pending.sync()
+            self._synced = self._pending.file.tell()
 
     def publish(self, run: Run) -> None:
         with writing(self.name):

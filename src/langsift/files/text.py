@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
+from langsift.arrays import is_utf8
 from langsift.errors import InputError
 from langsift.files.formats import is_gzip, open_bytes
 
@@ -108,15 +108,11 @@ def _codec(encoding: str | None) -> str:
 
 
 def _validated(path: Path, block: Block) -> Block:
-    """Arrow checks UTF-8 several times faster than decoding it would."""
-    offsets = pa.py_buffer(np.array([0, len(block.data)], np.int32))
-    try:
-        pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(block.data)]).validate(full=True)
-    except pa.ArrowInvalid:
+    if not is_utf8(block.data):
         valid = block.data.decode(errors="replace").partition("\N{REPLACEMENT CHARACTER}")[0]
         raise InputError(
             f"{path}, line {block.line_at(len(valid.encode()))}, is not UTF-8, and its encoding cannot be "
             "told from its bytes.\nName it: --encoding cp1252 is usual for Excel in Western Europe and "
             "the Americas."
-        ) from None
+        )
     return block

@@ -1,48 +1,28 @@
-"""What the audit and the evaluation need to know of a batch beyond its labels, worked out when asked for."""
+"""What the audit needs to know of a batch beyond its labels, worked out when asked for."""
 
-from collections.abc import Mapping
-from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, coded
-from langsift.model.evidence import Evidence
-from langsift.model.scoring import Scored
-from langsift.model.words import Words
+from langsift.arrays import Flags, Floats, Ints, coded
+from langsift.compiled import loop, unsigned
+from langsift.model.engine import Engine, Labelled
 from langsift.parsing.tags import base
 
-if TYPE_CHECKING:
-    from langsift.model.engine import Engine
-
 _MAINLY = 0.7  # of a word's uses, to be known mainly as a given name, or mainly as a surname
-
-
-class Detail(IntEnum):
-    LABELS = 0
-    NAMES = 1  # `given_name` will be asked for
-    REPORT = 2  # so will `name_language` and `expected`
 
 
 class Details:
     """Every column has a value for each row. Text ones are dictionary-encoded, and NULL where unknown."""
 
-    def __init__(
-        self,
-        engine: "Engine",
-        columns: Mapping[str, pa.Array],
-        evidence: Evidence,
-        scored: Scored,
-        labels: pa.RecordBatch,
-    ) -> None:
+    def __init__(self, engine: Engine, labelled: Labelled) -> None:
         self._engine = engine
-        self.columns = columns
-        self.evidence = evidence
-        self._scored = scored
-        self._labels = labels
+        self._roles = labelled.columns.keys()
+        self._scored = labelled.scored
+        self.evidence = labelled.evidence
+        self.labels = labelled.labels
 
     @cached_property
     def country(self) -> pa.DictionaryArray:
@@ -52,7 +32,7 @@ class Details:
     def language_without_names(self) -> pa.DictionaryArray:
         """The label that `--ignore name` would give."""
         if not self._engine.uses_names:
-            return self._labels["language"]
+            return self.labels["language"]
         return self._engine.language(self.evidence, self._engine.scorer.without_names(self.evidence))
 
     @cached_property
@@ -92,33 +72,44 @@ class Details:
     def domain_is_listed(self) -> Flags:
         """Whether providers.csv, or the fitted model, knows the address's domain."""
         domains = self.evidence.domains
-        return domains.is_provider if domains else np.zeros(len(self._labels), bool)
+        return domains.is_provider if domains else np.zeros(len(self.labels), bool)
 
     @cached_property
     def given_name(self) -> pa.DictionaryArray:
         """Capitalised. From a full name, only a word that the lookups know mainly as a given name."""
-        if not self.evidence.words or not self.columns.keys() & {"first_name", "name"}:
+        if not (words := self.evidence.words) or not self._roles & {"first_name", "name"}:
             return self._nulls()
-        chosen = self._given_words(self.evidence.words)
-        codes, names = self.evidence.words.spelt(chosen)
+        chosen = np.empty(len(self.labels), np.intp)
+        shares = self._engine.names.given_share.take(words.id)
+        _given_words(words.bounds, words.id, words.column, shares, "first_name" in self._roles, chosen)
+        named = chosen >= 0
+        chosen[named], names = words.spelt(chosen[named])
         names = pc.replace_substring_regex(names, "σ$", "ς")
-        by_row = np.full(len(self._labels), -1)
-        by_row[self.evidence.words.row[chosen]] = codes
         # Georgian has capitals in Unicode, but names are not written with them.
         names = pc.if_else(
             pc.match_substring_regex(names, r"^\p{Georgian}"), names, pc.utf8_capitalize(names)
         )
-        return coded(np.maximum(by_row, 0), names, by_row >= 0)
-
-    def _given_words(self, words: Words) -> Ints:
-        share = self._engine.names.given_share.take(words.id)
-        if "first_name" in self.columns:  # people do type their surname there
-            fits = (words.id < 0) | (share > 1 - _MAINLY)
-        else:
-            fits = (words.id >= 0) & (share >= _MAINLY)
-        at = np.flatnonzero(fits & (words.column == 0) & ~words.in_mailbox)
-        firsts: Ints = at[np.diff(words.row[at], prepend=-1) > 0]
-        return firsts
+        return coded(chosen * named, names, named)
 
     def _nulls(self) -> pa.DictionaryArray:
-        return pa.nulls(len(self._labels), pa.dictionary(pa.int32(), pa.string()))
+        return pa.nulls(len(self.labels), pa.dictionary(pa.int32(), pa.string()))
+
+
+@loop
+def _given_words(
+    bounds: Ints, ids: Ints, columns: Ints, shares: Floats, own_column: bool, chosen: Ints
+) -> None:
+    """Each row's first word of the first column that passes for a given name, or -1.
+
+    In a column of its own, any word does but a known surname, which people do type there.
+    """
+    for row in range(len(chosen)):
+        chosen[row] = -1
+        for word in range(unsigned(bounds[row]), unsigned(bounds[row + 1])):
+            known = ids[word] >= 0
+            fits = (
+                not known or shares[word] > 1 - _MAINLY if own_column else known and shares[word] >= _MAINLY
+            )
+            if fits and columns[word] == 0:
+                chosen[row] = word
+                break

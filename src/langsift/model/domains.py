@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 
 from langsift.arrays import Flags, Ints, coded, numbers, stretches, table_of, taken, texts
 from langsift.grouping import distinct_keys
+from langsift.model.answers import Answers
 from langsift.model.lookups import Kind
 from langsift.model.rules import Rules
-from langsift.parsing.emails import Hosts, distinct_hosts, first_labels
+from langsift.parsing.emails import Hosts, find_hosts, labels_of
 
 
 @dataclass(frozen=True)
 class Domains:
     hosts: Hosts
-    matched: pa.Table  # the output of `sql/hosts.sql`
     of_row: Ints  # each row's class
     is_provider: Flags  # whether each row's domain is a listed one
 
@@ -28,40 +28,49 @@ class DomainFinder:
         # By entry: nothing listed, each listed domain, and no address at all.
         self._classes = np.array([Kind.UNKNOWN, *(domain_id for domain_id, _ in domains.values()), Kind.NONE])
         self._providers = np.array([False, *(is_provider for _, is_provider in domains.values()), False])
-        self._first_labels = first_labels(domains)
+        self._labels = labels_of(domains)
+        self._entries, self._registered = Answers(), Answers()
         rules.define("domains", lambda: _by_label(list(domains)))
         rules.define("public_suffixes", _public_suffixes)
 
     def find(self, emails: pa.StringArray) -> Domains:
-        hosts = distinct_hosts(emails, self._first_labels)
-        numbered = table_of(host_id=np.arange(len(hosts.distinct)), host=hosts.distinct)
-        matched = self._rules.run("hosts", hosts=numbered)
-        entries = np.full(len(hosts.distinct), -1)
-        entries[numbers(matched["host_id"])] = numbers(matched["entry_id"])
-        classes, providers = (
-            by_entry[entries].take(hosts.of_row) for by_entry in (self._classes, self._providers)
-        )
-        return Domains(hosts, matched, classes, providers)
+        hosts = find_hosts(emails, self._labels)
+        codes, examples = distinct_keys(hosts.key)
+        matched = self._entries.to(hosts.key[examples], lambda new: self._matched(hosts.spelt(examples[new])))
+        entries = numbers(matched["entry_id"])
+        return Domains(hosts, self._classes[entries].take(codes), self._providers[entries].take(codes))
+
+    def _matched(self, hosts: pa.StringArray) -> pa.RecordBatch:
+        return self._rules.run("hosts", hosts=_numbered(hosts))
 
     def registered(self, domains: Domains) -> pa.DictionaryArray:
         """Each row's registered domain (`example.co.uk` for `mail.example.co.uk`), or NULL.
 
         The dictionary may hold a domain more than once.
         """
-        hosts, found = domains.hosts, self._rules.run("registered_domains", matched_hosts=domains.matched)
-        positions = np.full(len(hosts.distinct), -1)
-        positions[numbers(found["host_id"])] = np.arange(len(found))
-        at = positions.take(hosts.of_row)
-        if not len(found):
-            return coded(at * 0, [""], at >= 0)
+        hosts = domains.hosts
+        at, examples = distinct_keys(hosts.rest_key)
+
+        def ask(new: Ints) -> pa.RecordBatch:
+            cleaned = self._matched(hosts.spelt(examples[new]))["host"]
+            return self._rules.run("registered_domains", matched_hosts=_numbered(cleaned))
+
+        found = self._registered.to(hosts.rest_key[examples], ask)
         # Where hosts were counted as one and their first label is the registered name, each has its own.
-        own = numbers(found["is_whole_host"]).take(at) & (hosts.label_end > hosts.label_start)
+        own = numbers(found["is_whole_host"]).take(at) & (hosts.label_end > hosts.start)
         codes, rows = distinct_keys(hosts.label_key * own + at.astype(np.uint64))
-        starts = hosts.label_start[rows]
-        labels = stretches(hosts.data, starts, np.where(own[rows], hosts.label_end[rows], starts))
-        endings = pa.concat_arrays([found[name].chunk(0) for name in ("registered_domain", "public_suffix")])
-        endings = taken(endings, np.maximum(at[rows], 0) + len(found) * own[rows])
-        return coded(codes, pc.binary_join_element_wise(labels, endings, texts([""])[0]), at >= 0)
+        starts = hosts.start[rows]
+        labels = pc.ascii_lower(
+            stretches(hosts.data, starts, np.where(own[rows], hosts.label_end[rows], starts))
+        )
+        endings = pa.concat_arrays([found["registered_domain"], found["public_suffix"]])
+        endings = taken(endings, at[rows] + len(found) * own[rows])
+        names = pc.binary_join_element_wise(labels, endings, texts([""])[0])
+        return coded(codes, names, domains.of_row != Kind.NONE)
+
+
+def _numbered(hosts: pa.StringArray) -> pa.Table:
+    return table_of(host_id=np.arange(len(hosts)), host=hosts)
 
 
 def _by_label(domains: list[str]) -> pa.Table:

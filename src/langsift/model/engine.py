@@ -3,15 +3,15 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, coded, numbers, signal_text, taken
+from langsift.arrays import Flags, coded, numbers, signal_text, spread
 from langsift.errors import InputError
-from langsift.model.details import Detail, Details
 from langsift.model.domains import DomainFinder
 from langsift.model.evidence import Evidence, EvidenceFinder
 from langsift.model.finish import Finisher
@@ -33,12 +33,20 @@ _MOST_SITUATIONS = 20_000  # at once: each takes some 8 kB while it is scored
 _NOT_EVIDENCE = ("truth",)
 
 
+class Detail(IntEnum):
+    """What will be asked of `Details`."""
+
+    LABELS = 0
+    NAMES = 1  # `given_name`
+    REPORT = 2  # `name_language` and `expected` too
+
+
 @dataclass(frozen=True)
 class Labelled:
+    columns: Mapping[str, pa.Array]  # by role, as they came
+    evidence: Evidence
+    scored: Scored
     labels: pa.RecordBatch
-    filled: dict[str, int]
-    unusable: dict[str, int]
-    details: Details
 
 
 class Engine:
@@ -103,10 +111,7 @@ class Engine:
                 )
             return
         scored = self.score(evidence, detail == Detail.REPORT)
-        labels = self.finish(evidence, scored)
-        yield Labelled(
-            labels, evidence.filled, evidence.unusable, Details(self, columns, evidence, scored, labels)
-        )
+        yield Labelled(columns, evidence, scored, self.finish(evidence, scored))
 
     def evidence(
         self, columns: Mapping[str, pa.Array], read_names: bool, domains: DomainFinder | None = None
@@ -154,7 +159,7 @@ class Engine:
             scored.guesses, scored.basis, locales, evidence.locales, evidence.declared
         )
         labels = labels.select(only) if only else labels
-        return labels if scored.entry is None else taken(labels, scored.entry)
+        return labels if scored.entry is None else spread(labels, scored.entry)
 
     def language(self, evidence: Evidence, scored: Scored) -> pa.DictionaryArray:
         return self.finish(evidence, scored, ["language"])["language"]

@@ -1,6 +1,6 @@
 """Turns a batch of cells into evidence ids. Rows with the same ids, names apart, share one situation."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
@@ -8,15 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, distinct, numbers, table_of, taken, texts
+from langsift.arrays import Flags, Ints, distinct, numbers, texts
 from langsift.grouping import distinct_rows
 from langsift.model.domains import DomainFinder, Domains
 from langsift.model.ip_table import IpTable
-from langsift.model.lookups import Kind, Lookups, ids_of
+from langsift.model.lookups import Kind, Lookups
+from langsift.model.places import PlaceFinder
 from langsift.model.rules import Rules
 from langsift.model.words import WordFinder, Words
 from langsift.parsing.ips import Addresses, locate_first
-from langsift.parsing.tags import base, name_key
+from langsift.parsing.tags import base
 
 Cells = Mapping[str, pa.StringArray]  # by role, with "" for NULL
 
@@ -63,17 +64,12 @@ class Evidence:
 class EvidenceFinder:
     def __init__(self, lookups: Lookups, rules: Rules, geoip: Callable[[Addresses], Ints] | None) -> None:
         self._lookups = lookups
-        self._rules = rules
+        self._places = PlaceFinder(lookups, rules)
         self._geoip = geoip
         self._locale = lru_cache(20_000)(lookups.tags.locale)
         self._accepted = lru_cache(20_000)(lookups.tags.accepted)
         # Regions are listed only where they matter, so elsewhere an unknown one is not a bad value.
         self._has_regions = np.bincount(lookups.country_of) > 10
-        self._region_keys = {name for name, _ in lookups.region_names}
-        rules.define("country_names", self._country_names)
-        rules.define("region_names", self._region_names)
-        rules.define("unmistakable_regions", lambda: rules.run("unmistakable_regions"))
-        rules.define("places", self._places)
 
     @cached_property
     def _locate(self) -> Callable[[Addresses], Ints]:
@@ -101,19 +97,12 @@ class EvidenceFinder:
             usable |= dict.fromkeys(cells.keys() & NAME_ROLES, words.in_columns)
 
         locale_ids = {locale: number for number, locale in enumerate(self._lookups.locales)}
-        country, country_names = _keyed(cells.get("country"), rows, self._lookups.country_names)
-        region, region_names = _keyed(cells.get("region"), rows, self._region_keys)
+        country, region = (
+            self._places.name_ids(cells[role]) if role in cells else nothing for role in ("country", "region")
+        )
         browser, browsers = self._browsers(cells.get("browser"), rows, locale_ids)
         situation, examples = distinct_rows([domain, ip_place, country, region, browser, script, has_name])
-        placed = self._rules.run(
-            "places",
-            situations=table_of(
-                situation_id=np.arange(len(examples)),
-                ip_place_id=ip_place[examples],
-                country_name=taken(country_names, country[examples]),
-                region_name=taken(region_names, region[examples]),
-            ),
-        )
+        placed = self._places.find(ip_place[examples], country[examples], region[examples])
         first, second, locale = browsers[browser[examples]].T
         situations = Situations(
             domain=domain[examples],
@@ -200,37 +189,3 @@ class EvidenceFinder:
             )
         kinds, positions = np.unique(np.array(readings), axis=0, return_inverse=True)
         return positions.ravel()[codes], kinds
-
-    def _country_names(self) -> pa.Table:
-        names = self._lookups.country_names
-        return table_of(
-            name=list(names), place_id=np.array([self._lookups.place_ids[code] for code in names.values()])
-        )
-
-    def _region_names(self) -> pa.Table:
-        names = self._lookups.region_names
-        place_ids = np.array(list(names.values()))
-        return table_of(
-            name=[name for name, _ in names],
-            country_id=self._lookups.country_of[place_ids],
-            place_id=place_ids,
-        )
-
-    def _places(self) -> pa.Table:
-        lookups = self._lookups
-        return table_of(
-            place_id=np.arange(len(lookups.places)),
-            place=lookups.places,
-            country_id=lookups.country_of,
-            main_share=lookups.share.max(axis=1),
-        )
-
-
-def _keyed(cells: pa.StringArray | None, rows: int, known: Container[str]) -> tuple[Ints, pa.StringArray]:
-    """Each row's position among the distinct names of places, and those. All unknown ones count as one."""
-    if cells is None:
-        return np.zeros(rows, np.intp), texts([""])
-    codes, values = distinct(cells)
-    keys = [key if (key := name_key(value)) in known else "" for value in values.to_pylist()]
-    ids = ids_of(keys)
-    return np.array([ids[key] for key in keys]).take(codes), texts(ids)

@@ -5,7 +5,6 @@ met. So opening costs next to nothing, and there is no flattened copy to cache.
 """
 
 import mmap
-import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,8 +19,9 @@ import numpy as np
 import pyarrow as pa
 from maxminddb.reader import Metadata
 
-from langsift.arrays import Ints, distinct, numbers
+from langsift.arrays import Ints, column_of, numbers
 from langsift.errors import InputError
+from langsift.model.answers import Answers
 from langsift.model.lookups import Lookups
 from langsift.parsing.ips import Addresses
 from langsift.parsing.tags import name_key
@@ -45,36 +45,29 @@ class GeoipFile:
             raise InputError(f"--geoip {path} holds no countries. Give a country or city database.")
         self.identity = f"{metadata.build_epoch}-{len(content)}-{_checksum(content):08x}"
 
-        # The records met so far, in order of their pointers. The first stands for no record.
-        self._pointers: Ints = np.array([metadata.node_count])
-        self._places: Ints = np.array([0])
-        self._lock = threading.Lock()
+        self._records = Answers(most=metadata.node_count)
 
     def locate(self, addresses: Addresses) -> Ints:
         """The place id of each address, or 0."""
-        with self._reading():
-            codes, values = distinct(pa.array(self._tree.pointers(addresses)))
-            pointers = numbers(values)
-            with self._lock:
-                nearest = self._pointers.take(np.searchsorted(self._pointers, pointers), mode="clip")
-                if len(new := np.flatnonzero(nearest != pointers)):
-                    new = new[np.argsort(pointers[new])]
-                    examples = np.empty(len(pointers), np.intp)
-                    examples[codes] = np.arange(len(codes))
-                    self._learn(
-                        pointers[new], addresses.version[examples[new]], addresses.number[examples[new]]
-                    )
-                return self._places[np.searchsorted(self._pointers, pointers)].take(codes)
 
-    def _learn(self, pointers: Ints, versions: Ints, examples: Ints) -> None:
-        """maxminddb finds a record only by address, so each pointer comes with one that leads to it."""
-        places = [
-            self._place(self._reader.get(IPv4Address(number) if version == 4 else IPv6Address(number << 64)))
-            for version, number in zip(versions.tolist(), examples.tolist(), strict=True)
-        ]
-        positions = np.searchsorted(self._pointers, pointers)
-        self._pointers = np.insert(self._pointers, positions, pointers)
-        self._places = np.insert(self._places, positions, places)
+        def decoded(rows: Ints) -> pa.RecordBatch:
+            """maxminddb finds a record only by address, so each comes with one that leads to it."""
+            found = zip(addresses.version[rows].tolist(), addresses.number[rows].tolist(), strict=True)
+            places = [
+                self._place(
+                    self._reader.get(IPv4Address(number) if version == 4 else IPv6Address(number << 64))
+                )
+                if has_record
+                else 0
+                for (version, number), has_record in zip(
+                    found, pointers[rows] > self._tree.nodes, strict=True
+                )
+            ]
+            return pa.RecordBatch.from_arrays([column_of(np.array(places, np.intp))], ["place"])
+
+        with self._reading():
+            pointers = self._tree.pointers(addresses)
+            return numbers(self._records.to(pointers, decoded)["place"]).copy()
 
     def _place(self, record: Any) -> int:
         """`EU` and `AP`, which older files give as countries, are in no lookup and so come out as 0."""
@@ -105,9 +98,9 @@ class _Tree:
     points to a record."""
 
     def __init__(self, content: mmap.mmap, metadata: Metadata) -> None:
-        self._nodes, self._record_bits = metadata.node_count, metadata.record_size
+        self.nodes, self._record_bits = metadata.node_count, metadata.record_size
         # The 32-bit number that starts at each byte.
-        self._words = np.ndarray(self._nodes * self._record_bits // 4, ">u4", content, strides=(1,))
+        self._words = np.ndarray(self.nodes * self._record_bits // 4, ">u4", content, strides=(1,))
         roots: dict[int, Ints] = {metadata.ip_version: np.zeros(1, np.int64)}
         if metadata.ip_version == 6:  # IPv4 addresses lie under ::/96
             roots[4] = self._walk(np.zeros(1, np.int64), np.zeros(1, np.uint64), 96)
@@ -115,7 +108,7 @@ class _Tree:
 
     def pointers(self, addresses: Addresses) -> Ints:
         """Where each address's record is, or the node count if it has none."""
-        pointers = np.full(len(addresses.version), self._nodes)
+        pointers = np.full(len(addresses.version), self.nodes)
         for version, jumps in self._jumps.items():
             rows = np.flatnonzero(addresses.version == version)
             bits = addresses.number[rows] << (32 if version == 4 else 0)
@@ -123,26 +116,26 @@ class _Tree:
             pointers[rows] = self._walk(
                 starts, bits << _JUMP_BITS, (32 if version == 4 else 128) - _JUMP_BITS
             )
-        if (pointers < self._nodes).any():
+        if (pointers < self.nodes).any():
             raise maxminddb.InvalidDatabaseError("The tree is deeper than an address is long.")
         return pointers
 
     def _jump_table(self, values: Ints) -> Ints:
         for _ in range(_JUMP_BITS):
             values = np.repeat(values, 2)
-            inner = np.flatnonzero(values < self._nodes)
+            inner = np.flatnonzero(values < self.nodes)
             values[inner] = self._children(values[inner], inner & 1)
         return values
 
     def _walk(self, values: Ints, bits: Ints, steps: int) -> Ints:
         """Moves `values` down in place, by `bits` from the highest and then by zeros."""
-        rows = np.flatnonzero(values < self._nodes)
+        rows = np.flatnonzero(values < self.nodes)
         nodes, bits = values[rows], bits[rows]
         for _ in range(steps):
             if not len(rows):
                 break
             values[rows] = nodes = self._children(nodes, (bits >> 63).view(np.int64))
-            inner = np.flatnonzero(nodes < self._nodes)
+            inner = np.flatnonzero(nodes < self.nodes)
             rows, nodes, bits = rows.take(inner), nodes.take(inner), bits.take(inner) << 1
         return values
 

@@ -32,6 +32,7 @@ class IpTable:
         unsettled = {4: (addresses.version == 4) & (codes == _MIXED), 6: addresses.version == 6}
         for version, (starts, found) in self._ranges.items():
             rows = np.flatnonzero(unsettled[version])
+            rows = rows.take(np.argsort(addresses.number.take(rows)))  # in order, the searches stay in cache
             codes[rows] = found[np.searchsorted(starts, addresses.number[rows], side="right") - 1]
         places: Ints = self._places.take(codes, mode="clip") * (addresses.version > 0)
         return places

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from langsift.arrays import Flags, Floats, Ints
-from langsift.compiled import exp, loop, step
-from langsift.parsing.keys import GAP, KeyIndex, Keys, Letters, position, prefixed
+from langsift.arrays import Flags, Floats, Ints, offsets_of
+from langsift.compiled import AHEAD, exp, loop, prefetch, step, unsigned, wide
+from langsift.parsing.keys import GAP, KeyIndex, Keys, Letters, position, positions, prefixed, suffixed
 
 COST_UNIT = 0.125  # of the lookups' costs
 WORD_UNIT = 1 / 24  # of a word's final costs
@@ -44,45 +44,54 @@ class Learnt(NamedTuple):
 def spelling_costs(letters: Letters, starts: Ints, ends: Ints, grams: Grams) -> Ints:
     """The cost of each stretch under the character models, in `COST_UNIT`s."""
     starts, ends = starts.astype(np.intp), ends.astype(np.intp)
-    keys = np.empty((int((ends - starts + 1).sum()), GRAM_ORDER), np.uint64)
-    out = np.zeros((len(starts), grams.costs.shape[1]), np.int32)
-    _spelling_costs(letters, starts, ends, grams, keys, np.empty(len(keys), np.intp), out)
+    bounds = offsets_of(ends - starts + 1)
+    keys = np.empty((GRAM_ORDER, bounds[-1]), np.uint64)
+    _gram_keys(letters, starts, bounds, keys)
+    # Each letter, and the word's end, goes by the longest n-gram that ends in it.
+    found = positions(grams.keys, keys[-1])
+    missing = np.flatnonzero(found < 0)
+    for shorter in keys[-2::-1]:
+        found[missing] = some = positions(grams.keys, shorter.take(missing))
+        missing = missing[some < 0]
+    out = np.zeros((len(starts), grams.costs.shape[1]), np.uint16)  # holds 257 letters' costs
+    _sum_rows(grams.costs, found, bounds, out)
     return out
 
 
 @loop
-def _spelling_costs(
-    letters: Letters, starts: Ints, ends: Ints, grams: Grams, keys: Keys, found: Ints, out: Ints
-) -> None:
-    """Each letter, and the word's end, goes by the longest n-gram that ends in it.
+def _gram_keys(letters: Letters, starts: Ints, bounds: Ints, keys: Keys) -> None:
+    """By order and letter, the key of the n-gram that ends there. Each word has a gap on either side."""
+    gap = prefixed(np.uint64(0), GAP)
+    for word in range(len(starts)):
+        start, length = starts[word], bounds[word + 1] - bounds[word] - 1
+        one = two = three = gap
+        for last in range(length + 1):
+            letter = letters[unsigned(start + last)] if last < length else GAP
+            # Each grows from the shorter one before it. At a word's start there are only so many letters.
+            four, three, two = suffixed(three, 3, letter), suffixed(two, 2, letter), suffixed(one, 1, letter)
+            one = prefixed(np.uint64(0), letter)
+            three = three if last > 0 else two
+            at = unsigned(bounds[word] + last)
+            keys[0, at], keys[1, at], keys[2, at], keys[3, at] = one, two, three, four if last > 1 else three
 
-    Three simple loops are several times quicker than one, as the processor overlaps their waits for memory.
-    """
-    at = 0
-    for word in range(len(starts)):
-        start, end = starts[word], ends[word]
-        for last in range(start, end + 1):
-            key = np.uint64(0)
-            for back in range(GRAM_ORDER):
-                if last - back >= start - 1:
-                    key = prefixed(key, letters[last - back] if start <= last - back < end else GAP)
-                keys[at, back] = key
-            at += 1
-    for at in range(len(found)):
-        found[at] = position(grams.keys, keys[at, GRAM_ORDER - 1])
-    at = 0
-    for word in range(len(starts)):
+
+@loop
+def _sum_rows(costs: Ints, found: Ints, bounds: Ints, out: Ints) -> None:
+    for word in range(len(out)):
         total = out[word]
-        for _ in range(starts[word], ends[word] + 1):
-            gram, order = found[at], GRAM_ORDER - 1
-            while gram < 0 < order:
-                order -= 1
-                gram = position(grams.keys, keys[at, order])
-            at += 1
-            if gram >= 0:
-                costs = grams.costs[gram]
+        for at in range(bounds[word], bounds[word + 1]):
+            _prefetch_row(costs, found[min(at + AHEAD, len(found) - 1)])
+            if found[at] >= 0:
+                row = costs[unsigned(found[at])]
                 for column in range(len(total)):
-                    total[column] += costs[column]
+                    total[column] += row[column]
+
+
+@step
+def _prefetch_row(costs: Ints, row: int) -> None:
+    width = costs.shape[1]
+    for column in (0, width // 2, width - 1):
+        prefetch(costs, wide(row) * width + column)
 
 
 @step
@@ -93,11 +102,19 @@ def _either(cost: int, other: float) -> int:
 
 @loop
 def word_costs(
-    spelling: Ints, ids: Ints, keys: Keys, shares: Shares, learnt: Learnt, anybody: Floats, out: Ints
+    spelling: Ints,
+    ids: Ints,
+    keys: Keys,
+    shares: Shares,
+    learnt: Learnt,
+    anybody: Floats,
+    costs: Ints,
+    out: Ints,
 ) -> None:
-    """Adds listed shares to `spelling`, then the floor that `anybody` weighs from all columns."""
+    """Adds listed shares to `spelling`, then the floor that `anybody` weighs. `costs` is scratch."""
     for word in range(len(ids)):
-        costs = spelling[word]
+        for column in range(len(costs)):
+            costs[column] = spelling[word, column]
         if ids[word] >= 0:
             for entry in range(shares.bounds[ids[word]], shares.bounds[ids[word] + 1]):
                 costs[shares.columns[entry]] = _either(
@@ -154,16 +171,32 @@ def word_strengths(
                 out[word] *= damped
 
 
+class WordCosts(NamedTuple):
+    """A word's costs are row `slot` of `known` or, where its slot is negative, row `~slot` of `unseen`."""
+
+    slots: Ints
+    known: Ints
+    unseen: Ints
+
+
 @loop
 def row_likelihoods(
-    bounds: Ints, costs: Ints, strengths: Floats, countries: Ints, varieties: Ints, sums: Floats, out: Floats
+    bounds: Ints,
+    costs: WordCosts,
+    strengths: Floats,
+    countries: Ints,
+    varieties: Ints,
+    sums: Floats,
+    out: Floats,
 ) -> None:
-    """`costs` and `strengths` are those of the words from `bounds[0]` on. `sums` is scratch."""
+    """`bounds` and `countries` are those of the rows of `out`. `sums` is scratch."""
     for row in range(len(out)):
         for column in range(len(sums)):
             sums[column] = 0
-        for word in range(bounds[row] - bounds[0], bounds[row + 1] - bounds[0]):
-            of_word, strength = costs[word], strengths[word] * np.float32(WORD_UNIT)
+        for word in range(unsigned(bounds[row]), unsigned(bounds[row + 1])):
+            _prefetch_row(costs.known, max(costs.slots[min(wide(word) + AHEAD, len(costs.slots) - 1)], 0))
+            slot, strength = costs.slots[word], strengths[word] * np.float32(WORD_UNIT)
+            of_word = costs.known[unsigned(slot)] if slot >= 0 else costs.unseen[unsigned(~slot)]
             for column in range(len(sums)):
                 sums[column] -= strength * np.float32(of_word[column])
         for variety in range(len(varieties)):

@@ -15,14 +15,14 @@ from langsift.arrays import Floats, Ints, numbers
 from langsift.model import name_loops
 from langsift.model.lookups import Lookups
 from langsift.model.mixes import normalised
-from langsift.model.name_loops import COST_UNIT, Grams, Learnt, Shares
+from langsift.model.name_loops import COST_UNIT, Grams, Learnt, Shares, WordCosts
 from langsift.model.weights import Weights
 from langsift.model.words import WordFinder, Words
 from langsift.parsing.keys import Keys, key_index
 
 FILES = {"name_words.parquet": ["key", "given", "common", "languages", "costs"], "name_grams.parquet": None}
 _ANYBODY = 0.3  # the share of any language's names that could as well be anybody's
-_CHUNK_ROWS = 4096  # scored at once, so that they stay in the processor's cache
+_CHUNK_ROWS = 2048  # scored at once, so that they stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -77,18 +77,19 @@ class NameModel:
     def likelihoods(self, words: Words, weights: Weights, countries: Ints) -> Iterator[tuple[slice, Floats]]:
         """Chunks of rows by languages, up to a factor for each row. A country may have its own variety."""
         strengths, slots = self.strengths(words, weights), self._slots_of(words)
+        unseen = np.flatnonzero(slots < 0)
+        slots[unseen] = ~np.arange(len(unseen))
+        costs = WordCosts(slots, self._remembered, self.costs(words, unseen))
         for first in range(0, len(countries), _CHUNK_ROWS):
             rows, bounds = slice(first, first + _CHUNK_ROWS), words.bounds[first : first + _CHUNK_ROWS + 1]
-            these = slice(bounds[0], bounds[-1])
-            costs, unseen = (
-                self._remembered.take(slots[these], axis=0, mode="clip"),
-                np.flatnonzero(slots[these] < 0),
-            )
-            costs[unseen] = self.costs(words, unseen + bounds[0])
-            yield rows, self.from_costs(bounds, costs, strengths[these], countries[rows])
+            yield rows, self._likelihoods(bounds, costs, strengths, countries[rows])
 
     def from_costs(self, bounds: Ints, costs: Ints, strengths: Floats, countries: Ints) -> Floats:
-        """The likelihoods of the rows whose words lie between those bounds."""
+        """The likelihoods of the rows whose words lie between those bounds, given every word's costs."""
+        slots = np.arange(len(costs), dtype=np.int32)
+        return self._likelihoods(bounds, WordCosts(slots, costs, costs), strengths, countries)
+
+    def _likelihoods(self, bounds: Ints, costs: WordCosts, strengths: Floats, countries: Ints) -> Floats:
         out, scratch = (
             np.empty((len(countries), self._languages), np.float32),
             np.empty(self._width, np.float32),
@@ -128,7 +129,14 @@ class NameModel:
                 words.letters, words.start[these], words.end[these], self._grams
             )
             name_loops.word_costs(
-                spelling, words.id[these], words.key[these], self._shares, self._learnt, self._anybody, costs
+                spelling,
+                words.id[these],
+                words.key[these],
+                self._shares,
+                self._learnt,
+                self._anybody,
+                np.empty(self._width, np.int32),
+                costs,
             )
         return out
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import duckdb
 import pyarrow as pa
 
+from langsift.arrays import whole
 from langsift.resources import sql
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -21,7 +22,7 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 class _Stream:
     """A table as a bare Arrow stream. Given the table itself, DuckDB would import pandas to scan it."""
 
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, table: pa.Table | pa.RecordBatch) -> None:
         self._table, self.schema = table, table.schema
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -31,15 +32,15 @@ class _Stream:
 class Rules:
     def __init__(self) -> None:
         self._database = duckdb.connect(config=_SETTINGS)
-        self._lookups: dict[str, Callable[[], pa.Table]] = {}
+        self._lookups: dict[str, Callable[[], pa.Table | pa.RecordBatch]] = {}
         self._loaded: set[str] = set()
         self._lock = threading.RLock()
 
-    def define(self, name: str, make: Callable[[], pa.Table]) -> None:
+    def define(self, name: str, make: Callable[[], pa.Table | pa.RecordBatch]) -> None:
         """Adds a lookup, which is loaded when a step first names it."""
         self._lookups.setdefault(name, make)
 
-    def run(self, step: str, **inputs: pa.Table) -> pa.Table:
+    def run(self, step: str, **inputs: pa.Table | pa.RecordBatch) -> pa.RecordBatch:
         query = sql(step)
         with self._lock:
             for name in self._lookups.keys() - self._loaded:
@@ -50,4 +51,5 @@ class Rules:
         with cursor:
             for name, columns in inputs.items():
                 cursor.register(name, _Stream(columns))
-            return cursor.sql(query).to_arrow_table().combine_chunks()
+            table = cursor.sql(query).to_arrow_table()
+        return pa.RecordBatch.from_arrays(list(map(whole, table.columns)), schema=table.schema)

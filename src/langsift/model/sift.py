@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langsift.arrays import Floats, Ints, numbers, table_of, taken, texts
+from langsift.model.answers import Answers
 from langsift.model.evidence import Situations
 from langsift.model.finish import Basis
 from langsift.model.lookups import Kind, Lookups
@@ -22,20 +23,13 @@ class Sift:
         self._mixes = mixes
         self._weights = weights
         self._named = np.eye(len(lookups.languages))
+        self._sizes = len(self._languages), len(mixes.domain_kind), *[len(lookups.places)] * 2
+        self._fired = Answers()
         rules.define("domain_classes", self._domain_classes)
 
     def probabilities(self, at: Situations) -> tuple[Floats, Ints]:
         """For each situation, the chance of each language and the basis."""
-        fired = self._rules.run(
-            "sift",
-            situations=table_of(
-                situation_id=np.arange(len(at.domain)),
-                browser_language=taken(self._languages, at.browser + 1),
-                domain_id=at.domain,
-                country_id=at.country,
-                region_id=at.region,
-            ),
-        )["fired_rule"]
+        fired = self._fired_rules(at)
         weights, places, domains = self._weights, self._mixes.place_share, self._mixes.domain_share
         located = np.where(at.country_by_ip, weights.sift_ip, weights.sift_country)
         outcomes: dict[str, tuple[Basis, Floats, Ints, float | Floats]] = {
@@ -56,6 +50,20 @@ class Sift:
             result[rows] = right * mixes[ids[rows]] + (1 - right) * self._mixes.prior
             bases[rows] = basis
         return result.astype(np.float32), bases
+
+    def _fired_rules(self, at: Situations) -> pa.StringArray:
+        def ask(new: Ints) -> pa.RecordBatch:
+            situations = table_of(
+                situation_id=np.arange(len(new)),
+                browser_language=taken(self._languages, at.browser[new] + 1),
+                domain_id=at.domain[new],
+                country_id=at.country[new],
+                region_id=at.region[new],
+            )
+            return self._rules.run("sift", situations=situations)
+
+        keys = np.ravel_multi_index((at.browser + 1, at.domain, at.country, at.region), self._sizes)
+        return self._fired.to(keys, ask)["fired_rule"]
 
     def _domain_classes(self) -> pa.Table:
         return table_of(

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from langsift.arrays import Flags, Ints, distinct, numbers, offsets_of, spans, texts
 from langsift.grouping import distinct_keys
 from langsift.model.lookups import Lookups
-from langsift.model.word_loops import MOST_WORDS, Found, Lexicon, find_words
-from langsift.parsing.keys import GAP, Keys, Letters, key_index, keys_at
+from langsift.model.word_loops import MOST_WORDS, PIECE, Found, Lexicon, cut_words, describe_rows, whole_words
+from langsift.parsing.keys import GAP, Keys, Letters, key_index, key_set, keys_at, positions
 from langsift.parsing.text import letters_of
 
 _UNSPACED = ("Hani", "Kana", "Hang")
@@ -74,41 +74,38 @@ class WordFinder:
         alphabet = Alphabet(lookups)
         self._lower = alphabet.lower
         rows = lookups.tables.rows("non_names.csv")
-        letters, bounds = letters_of(texts([row["word"] for row in rows]), alphabet.lower, len(rows))
-        keys = keys_at(letters, bounds[:-1], np.add(bounds[:-1], [len(row["word"]) for row in rows]))
+        letters, starts, _ = letters_of(texts([row["word"] for row in rows]), alphabet.lower, len(rows))
+        keys = keys_at(letters, starts, np.add(starts, [len(row["word"]) for row in rows]))
         order = np.argsort(keys)
         is_role = np.array([row["kind"] == "role" for row in rows])[order]
-        indexes = key_index(vocabulary), key_index(vocabulary[common]), key_index(keys[order])
+        indexes = key_index(vocabulary), key_set(vocabulary[common]), key_set(keys[order])
         self._lexicon = Lexicon(*indexes, is_role, alphabet.plain, alphabet.script, alphabet.unspaced)
 
     def find(self, names: Sequence[pa.StringArray], emails: pa.StringArray) -> Words:
-        rows = len(emails)
-        letters, cells = letters_of(pa.concat_arrays([*names, emails]), self._lower, len(names) * rows)
-        room = rows * MOST_WORDS  # untouched pages cost nothing
-        found = Found(
-            start=np.empty(room, np.int32),
-            end=np.empty(room, np.int32),
-            key=np.empty(room, np.uint64),
-            id=np.empty(room, np.int32),
-            column=np.empty(room, np.uint8),
-            is_part=np.empty(room, bool),
-            bounds=np.empty(rows + 1, np.intp),
-            script=np.empty(rows, np.uint8),
-            named=np.empty(rows, np.uint8),
-        )
-        find_words(letters, cells, len(names), self._lexicon, found)
+        rows, mailbox, lexicon = len(emails), len(names), self._lexicon
+        letters, starts, ends = letters_of(pa.concat_arrays([*names, emails]), self._lower, mailbox * rows)
+        whole = _room(rows, rows * MOST_WORDS)
+        whole_words(letters, starts, ends, mailbox, lexicon, whole)
+        whole = whole._replace(id=positions(lexicon.vocabulary, whole.key[: whole.bounds[-1]]))
+        found = _room(rows, 3 * whole.bounds[-1])
+        cut_words(letters, whole, mailbox, lexicon, found)
         used = slice(found.bounds[-1])
+        pieces = np.flatnonzero(found.id[used] == PIECE)
+        found.id[pieces] = positions(lexicon.vocabulary, found.key.take(pieces))
+        script, named = np.empty((2, rows), np.uint8)
+        describe_rows(letters, found, mailbox, lexicon, script, named)
         return Words(
             letters=letters,
-            start=found.start[used],
-            end=found.end[used],
-            key=found.key[used],
-            id=found.id[used],
-            column=found.column[used],
-            in_mailbox=found.column[used] == len(names),
-            is_part=found.is_part[used],
+            **{name: column[used] for name, column in found._asdict().items() if name != "bounds"},
+            in_mailbox=found.column[used] == mailbox,
             bounds=found.bounds,
-            script=found.script,
-            has_name=found.named > 0,
-            in_columns=found.named == 2,
+            script=script,
+            has_name=named > 0,
+            in_columns=named == 2,
         )
+
+
+def _room(rows: int, words: int) -> Found:
+    """Untouched pages cost nothing. A word is written before it is known to count, so one is to spare."""
+    kinds = np.int32, np.int32, np.uint64, np.int32, np.uint8, bool
+    return Found._make([*(np.empty(words + 1, kind) for kind in kinds), np.empty(rows + 1, np.intp)])

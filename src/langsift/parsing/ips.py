@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from langsift.arrays import Ints, buffers, numbers, taken
-from langsift.compiled import loop, step, wide
+from langsift.compiled import loop, step, unsigned, wide
 
 _LONGEST_LIST = 400  # characters of a forwarded list that are read
 _HEX = np.full(256, 16, np.uint8)
@@ -87,7 +87,9 @@ def _ipv4(data: Ints, start: int, end: int) -> int:
         return -1
     number = octet = digits = dots = 0
     wrong = False
-    for at in range(start, end):  # without branches, since no processor can predict where the dots fall
+    for at in range(
+        unsigned(start), unsigned(end)
+    ):  # without branches, since no processor can predict where the dots fall
         value, dot = wide(data[at]) - 48, data[at] == 46
         wrong |= (digits == 0) if dot else (value < 0) | (value > 9) | (digits > 0) & (octet == 0)
         number = number << 8 | octet if dot else number

@@ -5,14 +5,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langsift.arrays import Flags, Ints, buffers, offsets_of, taken
-from langsift.compiled import loop, step, wide
+from langsift.compiled import loop, step, unsigned, wide
 from langsift.parsing.keys import GAP, Letters
 
 LONGEST_CELL = 200  # bytes of a name or mailbox that are read
+_IS_SPECIAL = np.array([byte >= 0x80 or byte in b"@+" for byte in range(256)])
 
 
-def letters_of(cells: pa.StringArray, lower: Letters, mailboxes_from: int) -> tuple[Letters, Ints]:
-    """The letters, and the offsets between cells, each of which ends in a gap. `lower` maps code points.
+def letters_of(cells: pa.StringArray, lower: Letters, mailboxes_from: int) -> tuple[Letters, Ints, Ints]:
+    """The letters, and where each cell's start and end. Only gaps lie between. `lower` maps code points.
 
     A cell ends at its first `@`. From `mailboxes_from` on, cells are addresses: they end at a `+tag` too, and
     hold nothing without an `@`.
@@ -20,11 +21,12 @@ def letters_of(cells: pa.StringArray, lower: Letters, mailboxes_from: int) -> tu
     data, offsets = buffers(cells)
     bounds = offsets_of(np.minimum(np.diff(offsets), LONGEST_CELL) + 1)
     letters, decomposed = np.full(bounds[-1], GAP, np.uint16), np.zeros(len(cells), bool)
-    _decode(data, offsets, np.arange(len(cells)), mailboxes_from, lower, bounds, letters, decomposed)
+    ends = np.empty(len(cells), np.intp)
+    _decode(data, offsets, np.arange(len(cells)), mailboxes_from, lower, bounds, letters, ends, decomposed)
     if len(again := np.flatnonzero(decomposed)):  # few cells need it, and it is slow
         composed = pc.utf8_normalize(pc.utf8_slice_codeunits(taken(cells, again), 0, LONGEST_CELL), "NFKC")
-        _decode(*buffers(composed), again, mailboxes_from, lower, bounds, letters, decomposed)
-    return letters, bounds
+        _decode(*buffers(composed), again, mailboxes_from, lower, bounds, letters, ends, decomposed)
+    return letters, bounds[:-1], ends
 
 
 @loop
@@ -36,24 +38,30 @@ def _decode(
     lower: Letters,
     bounds: Ints,
     letters: Letters,
+    ends: Ints,
     decomposed: Flags,
 ) -> None:
     for number in range(len(cells)):
-        cell = cells[number]
+        cell = unsigned(cells[number])
         at, stop = wide(offsets[number]), wide(offsets[number + 1])
-        out, room = bounds[cell], bounds[cell + 1] - 1
-        is_address, kept, has_sign = cell >= mailboxes_from, room, False
-        while at < stop and out < room and not has_sign:
-            point, at = _code_point(data, at, stop)
-            has_sign = point == 64  # @
-            if point == 43 and is_address:  # +
-                kept = min(kept, out)
-            if point >= 0x300 and _composes(point):
-                decomposed[cell] = True
-            letters[out] = lower[point]
+        out, room = bounds[cell], bounds[cell + unsigned(1)] - 1
+        is_address, kept, has_sign = cells[number] >= mailboxes_from, room, False
+        while at < stop and out < room:
+            point = wide(data[unsigned(at)])
+            at += 1
+            if _IS_SPECIAL[point]:
+                point, at = _code_point(data, at - 1, stop)
+                if point == 64:  # @
+                    has_sign = True
+                    break
+                if point == 43 and is_address:  # +
+                    kept = min(kept, out)
+                if point >= 0x300 and _composes(point):
+                    decomposed[cell] = True
+            letters[unsigned(out)] = lower[unsigned(point)]
             out += 1
-        first_blank = bounds[cell] if is_address and not has_sign else min(kept, out)
-        for blank in range(first_blank, room if decomposed[cell] else out):
+        ends[cell] = bounds[cell] if is_address and not has_sign else min(kept, out)
+        for blank in range(ends[cell], room if decomposed[cell] else out):
             letters[blank] = GAP
 
 
