@@ -3,12 +3,12 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import Any, cast
 
 import adbc_driver_manager
 import adbc_driver_postgresql.dbapi  # type: ignore[import-untyped]
@@ -20,7 +20,7 @@ from langsift import resources
 from langsift.databases import base
 from langsift.databases.base import Access, Fault, Relation, Table
 from langsift.databases.columns import TEXT, UTC_TIME, Column, decimal, schema_of
-from langsift.databases.postgres_pages import PAGES, PageRuns, travels_as_text
+from langsift.databases.postgres_pages import PAGES, PageRuns, can_join
 from langsift.databases.registry import url_of
 from langsift.databases.rows import Batches, as_csv, fetched_batches, regrouped
 from langsift.errors import InputError, LangsiftError, PassingError
@@ -167,8 +167,10 @@ class Postgres(base.Database):
         return columns
 
     def stream(self, relation: Relation, columns: list[Column], batch_rows: int) -> Batches:
-        query = f"select {', '.join(map(self._selected, columns))} from {self.sql_for(relation)}"
+        name, values = self.sql_for(relation), list(map(self._selected, columns))
+        query = f"select {', '.join(values)} from {name}"
         schema = schema_of(columns)
+        by_pages = all(map(can_join, schema.types)) and self._has_pages(relation)
         try:
             reader = adbc_driver_postgresql.dbapi.connect(self._conninfo, autocommit=True)
         except adbc_driver_manager.Error:
@@ -178,18 +180,19 @@ class Postgres(base.Database):
                 for batch in fetched_batches(rows.execute(query).fetchmany, travelling, batch_rows):
                     yield batch.cast(schema)
             return
-        runs = PageRuns()
-        by_pages = self._by_pages(relation, columns, runs)
         if self.access is not Access.WRITE:
             self.close()  # its idle transaction would keep a lock on the table until the run ends
         with reader, reader.cursor() as cursor:
             cursor.executescript(f"begin read only; set local lock_timeout = '{base.BLOCKED_SECONDS}s'")
             cursor.executescript("set local synchronize_seqscans = off")  # else a scan may start mid-table
-            cursor.executescript("set local extra_float_digits = 3")  # so that a float's text is exact
             cursor.adbc_statement.set_options(**{"adbc.postgresql.batch_size_hint_bytes": 4 * _BYTES_AT_ONCE})
-            # `fetch_record_batch` unwraps this reader, and with that loses the SQLSTATE of a late error.
-            batches = cursor.execute(by_pages or query)._results.reader
-            batches = runs.rows(batches) if by_pages else batches
+            if by_pages:
+                # This locks the name, so that the table measured is the table read.
+                cursor.executescript(f"select from {name} limit 0")
+                runs = PageRuns(schema.types)
+                batches = runs.rows(_arrow_rows(cursor, runs.query(name, values)))
+            else:
+                batches = _arrow_rows(cursor, query)
             try:
                 yield from regrouped(
                     (b.rename_columns(schema.names).cast(schema) for b in batches), batch_rows
@@ -199,21 +202,18 @@ class Postgres(base.Database):
                     reader.adbc_cancel()  # else closing would read the remaining rows
                 raise
 
-    def _by_pages(self, relation: Relation, columns: list[Column], runs: PageRuns) -> str | None:
-        """The quicker query, for a large table whose pages this server and user can read directly."""
-        if not isinstance(relation, Table) or not all(travels_as_text(column.type) for column in columns):
-            return None
+    def _has_pages(self, relation: Relation) -> bool:
+        """Whether it is a large table, whose pages this server and user can read directly."""
         name = self.sql_for(relation)
-        for (oid,) in self.execute(
-            """select oid from pg_class
+        if not isinstance(relation, Table) or not self.execute(
+            """select 1 from pg_class
             where oid = %s::regclass and relkind in ('r', 'm') and not relhassubclass
                 and pg_relation_size(oid) > %s * 8192 and has_table_privilege(oid, 'select')""",
             [name, PAGES],
         ):
-            query = runs.query(name, oid, list(map(self._selected, columns)))
-            plan = self.execute(f"explain select from {name} where ctid >= '(0,0)' and ctid < '(1,0)'")
-            return query if plan[0][0].startswith("Tid Range Scan") else None  # PostgreSQL 13 has none
-        return None
+            return False
+        plan = self.execute(f"explain select from {name} where ctid >= '(0,0)' and ctid < '(1,0)'")
+        return bool(plan[0][0].startswith("Tid Range Scan"))  # PostgreSQL 13 has none
 
     def _selected(self, column: Column) -> str:
         name = self.quote(column.name)
@@ -296,8 +296,15 @@ class Postgres(base.Database):
 
     def _prepare_join(self, table: Table, delta: str) -> None:
         self.execute(f"analyze {delta}")  # autovacuum never does
-        if self.primary_key(table):  # walked in key order, it is far quicker than the scan the planner prefers
+        if self.primary_key(
+            table
+        ):  # walked in key order, it is far quicker than the scan the planner prefers
             self.execute("set local enable_hashjoin = off; set local enable_mergejoin = off")
+
+
+def _arrow_rows(cursor: Any, query: str) -> Iterator[pa.RecordBatch]:
+    """`fetch_record_batch` unwraps this reader, and with that loses the SQLSTATE of a late error."""
+    return cast(Iterator[pa.RecordBatch], cursor.execute(query)._results.reader)
 
 
 def _connection_fault(error: Exception, quoted: Callable[[str], str]) -> Fault | None:

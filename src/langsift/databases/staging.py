@@ -34,6 +34,7 @@ class Spool:
             path,
             pa.schema(zip(self._names, schema.types, strict=True)),
             use_dictionary=self.labels,
+            compression="none",
             write_statistics=False,
             store_schema=False,
         )
