@@ -8,7 +8,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from langsift.contracts import ColumnMap, Run
@@ -89,6 +89,18 @@ def test_xlsx_alters_no_key():
     ]
 
 
+def test_xlsx_keeps_numbers_as_numbers_while_excel_would_not_round_them():
+    floats = [0.1, -1.5e-7, 1e20, 0.000123456789012345, 0.1 + 0.2, float("inf"), None]
+    deliver("out.xlsx", pa.record_batch({"id": [*range(-3, 3), 10**15], "note": floats, "ok": [True] * 7}))
+    header, *rows = cells("out.xlsx")
+    ids, notes, flags = zip(*([cell.value for cell in row] for row in rows), strict=True)
+    assert ids == (*range(-3, 3), "1000000000000000")
+    assert notes == (*floats[:4], "0.30000000000000004", "inf", None)
+    assert all(flag is True for flag in flags)
+    assert header[2].font.bold and not rows[0][0].font.bold
+    assert [cell.number_format for cell in rows[0][:2]] == ["0", "General"]
+
+
 @pytest.mark.parametrize("column", [pa.nulls(2**20, pa.int8()), pa.array(["x" * 2**15])])
 def test_xlsx_refuses_what_excel_cannot_hold(column):
     with pytest.raises(InputError, match=r"Write \.csv or \.parquet instead"):
@@ -121,6 +133,7 @@ def test_any_type_can_be_written_as_text(column, text):
 @given(
     st.lists(st.text(st.sampled_from('",\r\n _x0') | st.characters(codec="utf-8")), min_size=1, max_size=4)
 )
+@example(["_x0041_x0042_", "_x0041\r", "a_x0041", " <&>\uffff"])
 def test_any_key_comes_back(read, keys):
     batch = pa.record_batch({"id": keys, "note": ["x"] * len(keys)})
     for name in ("out.csv", "out.xlsx"):

@@ -17,6 +17,8 @@ from langsift.files.header import SEARCHED_ROWS, find_header, text_schema
 from langsift.files.tables import FileTable
 from langsift.options import Options
 
+_ROWS_AT_ONCE = 5_000  # as Python's objects
+
 
 class ExcelTable(FileTable):
     def __init__(self, path: Path, options: Options) -> None:
@@ -36,9 +38,9 @@ class ExcelTable(FileTable):
     def batches(self, positions: Sequence[int], batch_rows: int) -> Iterator[pa.RecordBatch]:
         names = [self.schema.field(position).name for position in positions]
         rows = islice(_rows(self._sheet), self._rows_above, None)
-        wanted = ([_text(row[position]) or None for position in positions] for row in rows)
-        while cells := list(islice(wanted, batch_rows)):
-            yield pa.RecordBatch.from_arrays(list(map(texts, zip(*cells, strict=True))), names=names)
+        while some := list(islice(rows, min(batch_rows, _ROWS_AT_ONCE))):
+            columns = [texts([_text(row[position]) or None for row in some]) for position in positions]
+            yield pa.RecordBatch.from_arrays(columns, names=names)
 
     def release(self) -> None:
         vars(self).pop("_sheet", None)
@@ -93,7 +95,7 @@ def _workbook(path: Path) -> Iterator[calamine.CalamineWorkbook]:
 
 def _rows(sheet: calamine.CalamineSheet) -> Iterator[Sequence[object]]:
     rows = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
-    return (row for row in rows if any(str(cell).strip() for cell in row))
+    return (row for row in rows if any(map(str.strip, map(str, row))))
 
 
 def _top(sheet: calamine.CalamineSheet) -> list[list[str]]:
@@ -101,12 +103,14 @@ def _top(sheet: calamine.CalamineSheet) -> list[list[str]]:
 
 
 def _text(cell: object) -> str:
+    if type(cell) is str:  # most are, and `match` is slow
+        return cell
     match cell:
-        case str():
-            return cell
         case bool():
             return str(cell).upper()
-        case float():  # every number is one: write the digits typed, with no exponent and no ".0"
+        case float() if cell.is_integer() and abs(cell) < 2**53:  # every number is a float
+            return str(int(cell))
+        case float():  # the digits typed, with no exponent
             return format(Decimal(repr(cell)), "f").removesuffix(".0")
         case calamine.CellError():
             return cell.value
