@@ -14,7 +14,7 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
@@ -88,9 +88,13 @@ class Server:
     def fill_disk(self, spare_bytes: int) -> Path:
         """Returns the file to delete for the space to come back."""
         filler = Path(f"/proc/{self._disk.pid}/root{self.data}/filler")
-        with filler.open("wb") as file:
-            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(filler.parent).free - spare_bytes)
-        return filler
+
+        def fill():
+            with filler.open("wb") as file, suppress(OSError):  # the server may take some room meanwhile
+                os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(filler.parent).free - spare_bytes)
+                return filler
+
+        return wait_until(fill)
 
     def _is_ready(self):
         assert self.process.poll() is None, (self.folder / "log").read_text()

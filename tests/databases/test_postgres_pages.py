@@ -1,3 +1,5 @@
+import secrets
+
 import pytest
 from databases.harness import read
 
@@ -73,7 +75,7 @@ def test_other_tables_get_a_plain_scan(shop, by_pages, change, rows):
 
 
 def test_a_value_that_holds_the_separator_stops_the_reading(shop, monkeypatch):
-    monkeypatch.setattr(postgres_pages.secrets.SystemRandom, "sample", lambda *_: "\x1f\x01")
+    monkeypatch.setattr(secrets.SystemRandom, "sample", lambda *_: "\x1f\x01")
     if can_scan_pages(shop):
         with pytest.raises(PassingError, match="Try again"):
             read(shop, COLUMNS, table="it's")

@@ -2,16 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pymysql
-from pyarrow import json
 from pymysql.constants import FIELD_TYPE, FLAG
 from pymysql.cursors import SSCursor
 from pymysql.optionfile import Parser
@@ -19,9 +17,9 @@ from pymysql.optionfile import Parser
 from langsift.databases import base
 from langsift.databases.base import Access, Fault, Query, Relation, Table
 from langsift.databases.columns import MAX_DIGITS, TEXT, Column, decimal
+from langsift.databases.mysql_rows import TableReader
 from langsift.databases.registry import url_of
 from langsift.databases.rows import (
-    TUPLES_AT_ONCE,
     Batches,
     as_csv,
     fetched_batches,
@@ -90,6 +88,7 @@ class MySQL(base.Database):
     quote_mark = "`"
     table_suffix = " engine = InnoDB default charset = utf8mb4"
     transactional_ddl = False
+    streams_arrow = True
 
     @cached_property
     def _is_mariadb(self) -> bool:
@@ -193,27 +192,25 @@ class MySQL(base.Database):
             given = [name for name, *_ in cursor.description]
             batches = fetched_batches(cursor.fetchmany, columns, batch_rows, list(map(given.index, names)))
         elif all(pa.types.is_integer(c.type) or c.type in (TEXT, pa.float64()) for c in columns):
-            cursor.execute(f"select {self._as_json(columns)} from {self.sql_for(relation)}")
-            batches = regrouped(_parsed_json(cursor, columns), batch_rows)
+            reader = TableReader(cursor, self.sql_for(relation), list(map(self.quote, names)), columns)
+            key = self._integer_key(relation)
+            batches = regrouped(reader.by_ranges(key) if key else reader.by_rows(), batch_rows)
         else:
             cursor.execute(f"select {self.quote_all(names)} from {self.sql_for(relation)}")
             batches = fetched_batches(cursor.fetchmany, columns, batch_rows)
         try:
             yield from batches
         except BaseException:
-            cursor._result.unbuffered_active = False  # else PyMySQL would read the remaining rows
+            if cursor._result:
+                cursor._result.unbuffered_active = False  # else PyMySQL would read the remaining rows
             self.close()
             raise
 
-    def _as_json(self, columns: list[Column]) -> str:
-        """A row as one value. PyMySQL decodes every value in Python, and Arrow parses JSON much faster."""
-        values = (
-            f"convert({self.quote(column.name)} using utf8mb4) collate utf8mb4_bin"
-            if column.type == TEXT
-            else f"{self.quote(column.name)} + 0"  # drops the padding of ZEROFILL
-            for column in columns
-        )
-        return "json_object(" + ", ".join(f"'{at}', {value}" for at, value in enumerate(values)) + ")"
+    def _integer_key(self, table: Table) -> str | None:
+        """Quoted, if the table has one and can keep a snapshot."""
+        key = [] if table.unfit else self.primary_key(table)
+        found = [column for column in self.describe(table) if [column.name] == key]
+        return self.quote(key[0]) if found and pa.types.is_integer(found[0].type) else None
 
     def _about(self, table: Table, view: str, values: str, rest: str = "") -> list[tuple[Any, ...]]:
         return self.execute(
@@ -323,18 +320,6 @@ class MySQL(base.Database):
 
     def _drop_temporary(self, name: str) -> None:
         self.execute(f"drop temporary table {name}")  # a plain DROP TABLE would commit
-
-
-def _parsed_json(cursor: Any, columns: list[Column]) -> Iterator[pa.RecordBatch]:
-    numbered = pa.schema((str(position), column.type) for position, column in enumerate(columns))
-    while rows := cursor.fetchmany(TUPLES_AT_ONCE):
-        lines = "\n".join(map(itemgetter(0), rows)).encode()
-        table = json.read_json(
-            pa.BufferReader(lines),
-            json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
-            json.ParseOptions(explicit_schema=numbered),
-        )
-        yield from table.rename_columns([column.name for column in columns]).to_batches()
 
 
 def _column(field: Any, collation: str) -> Column:
