@@ -1,7 +1,7 @@
 """Labels a stream of batches on several threads, in order and in flat memory."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Generator, Iterable, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 def in_order(
     work: Callable[[Batch], Result], batches: Iterable[Batch], threads: int
-) -> Iterator[tuple[Batch, Result]]:
+) -> Generator[tuple[Batch, Result], None, None]:
     """Each batch that has rows, with its result. Only one batch more than there are threads is read ahead."""
     pending: deque[tuple[Batch, Future[Result]]] = deque()
     pool = ThreadPoolExecutor(threads)

@@ -14,6 +14,9 @@ dotted = st.lists(st.from_regex(r"[0-9]{0,4}|0x1|\+1| 1", fullmatch=True), min_s
 groups = st.lists(st.from_regex(r"[0-9a-fA-Fg]{0,5}|", fullmatch=True), min_size=2, max_size=10).map(":".join)
 real = st.ip_addresses().flatmap(lambda address: st.sampled_from([str(address), address.exploded]))
 sparse = st.lists(st.sampled_from(["", "0", "1", "ffff", "2002"]), min_size=3, max_size=9).map(":".join)
+mixed = st.tuples(sparse, dotted | st.ip_addresses(v=4).map(str), st.sampled_from(["", "", ":1"])).map(
+    lambda parts: "{}:{}{}".format(*parts)
+)
 
 
 def by_python(text):
@@ -23,16 +26,12 @@ def by_python(text):
         return None
     if address.version == 6 and (inner := address.ipv4_mapped or address.sixtofour):
         address = inner
+    if address.version == 6 and 2**24 <= int(address) < 2**32:  # IPv4-compatible
+        address = ipaddress.IPv4Address(int(address))
     return (4, int(address)) if address.version == 4 else (6, int(address) >> 64)
 
 
-@given(
-    st.lists(
-        (dotted | groups | real | sparse | st.text()).filter(
-            lambda t: not {".", ":"} <= set(t) and "%" not in t
-        )
-    )
-)
+@given(st.lists((dotted | groups | real | sparse | mixed | st.text()).filter(lambda text: "%" not in text)))
 def test_plain_addresses_are_read_as_python_reads_them(texts):
     found = parse_addresses(pa.array(texts, pa.string()))
     ours = [
@@ -56,6 +55,9 @@ def public(addresses):
         ("8.1.2.3/32", "8.1.2.3"),
         ("::ffff:8.1.2.3", "8.1.2.3"),
         ("[::FFFF:8.1.2.3]:80", "8.1.2.3"),
+        ("::8.1.2.3", "8.1.2.3"),
+        ("10.0.0.1/8 8.1.2.3/24", "8.1.2.3"),
+        ("é" * 199 + "aé 8.1.2.3", None),
         ("64:ff9b::801:203", "8.1.2.3"),
         ("134283779", "8.1.2.3"),
         ("[2a00:1::5]:443", "2a00:1::5"),

@@ -1,19 +1,26 @@
 """Reads JSON Lines. Every column is text, so a long number keeps all its digits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 
-from langsift.arrays import column_of
+from langsift.arrays import column_of, taken, whole
 from langsift.errors import InputError
 from langsift.files.header import check_width, text_schema
 from langsift.files.tables import FileTable
 from langsift.files.text import Block, line_ends, read_blocks
 from langsift.options import Options
+from langsift.streaming import in_order
 
+Result = TypeVar("Result")
+
+_BLOCKS_AT_ONCE = 8  # each query has a fixed cost
 _OBJECTS = r"from lines where not regexp_full_match(text, '\s*')"
 # The keys are NULL for the lines that are not JSON objects.
 _SHAPES = rf"""
@@ -35,10 +42,11 @@ class JsonLinesTable(FileTable):
         """Reads the whole file once, since a key may first appear on its last line."""
         self.path = path
         self._encoding = options.encoding
+        self._threads = options.threads or 1
         self._rows = 0
         keys: dict[str, None] = {}
-        for database in self._loaded_blocks():
-            for shape, line, rows in database.execute(_SHAPES).fetchall():
+        for shapes in self._each_part(lambda database: database.execute(_SHAPES).fetchall()):
+            for shape, line, rows in shapes:
                 if shape is None:
                     raise InputError(
                         f"{path}, line {line}, is not a complete JSON object.\n"
@@ -59,19 +67,26 @@ class JsonLinesTable(FileTable):
         # A file with none of the wanted keys still has rows, and a batch needs a column to have a length.
         keys = [self._keys[position] for position in positions] or [""]
         pointers = ["/" + key.replace("~", "~0").replace("/", "~1") for key in keys]
-        for database in self._loaded_blocks():
-            for batch in database.sql(_VALUES, params={"pointers": pointers}).to_arrow_reader():
-                cells = batch.column(0).flatten()
-                starts = np.arange(0, len(cells), len(keys))
-                columns = [cells.take(column_of(starts + place)) for place in range(len(keys))]
-                yield pa.RecordBatch.from_arrays(columns, names=keys)
 
-    def _loaded_blocks(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A connection in which `lines` is each block of the file in turn."""
+        def values(database: duckdb.DuckDBPyConnection) -> pa.RecordBatch:
+            cells = whole(database.sql(_VALUES, params={"pointers": pointers}).to_arrow_table()[0]).flatten()
+            starts = np.arange(0, len(cells), len(keys))
+            return pa.RecordBatch.from_arrays([taken(cells, starts + at) for at in range(len(keys))], keys)
+
+        return self._each_part(values)
+
+    def _each_part(self, query: Callable[[duckdb.DuckDBPyConnection], Result]) -> Iterator[Result]:
+        """Runs it with each part of the file as `lines`."""
+        blocks = read_blocks(self.path, self._encoding)
         with duckdb.connect(config={"threads": 1}) as database:
-            for block in read_blocks(self.path, self._encoding):
-                database.register("lines", _lines(block))
-                yield database
+
+            def run(part: list[Block]) -> Result:
+                with database.cursor() as cursor:
+                    return query(cursor.register("lines", pa.concat_tables(map(_lines, part))))
+
+            parts = iter(lambda: list(islice(blocks, _BLOCKS_AT_ONCE)), [])
+            with closing(in_order(run, parts, self._threads)) as results:
+                yield from (result for _, result in results)
 
 
 def _lines(block: Block) -> pa.Table:

@@ -8,18 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from langsift.arrays import Ints, buffers, numbers, taken
+from langsift.arrays import Ints, buffers, numbers, stretches, taken
 from langsift.compiled import loop, step, unsigned, wide
 
 _LONGEST_LIST = 400  # characters of a forwarded list that are read
 _HEX = np.full(256, 16, np.uint8)
 _HEX[np.frombuffer(b"0123456789abcdefABCDEF", np.uint8)] = [*range(16), *range(10, 16)]
-_DOTTED = r"(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_SEPARATES = np.array(
+    [byte <= 32 or byte in b",;|\"'{}\xc2\xa0" for byte in range(256)]
+)  # with U+00A0's bytes
 _UNWRAP = (
-    (r"(?i)^for=|[/%].*$", ""),  # a Forwarded header; a prefix length or zone
+    (r"(?i)^for=", ""),  # a Forwarded header
     (r"^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$", r"\1\2"),  # a port
-    (rf"(?i)^(?:[0:]*:ffff:|64:ff9b::|::)({_DOTTED})$", r"\1"),  # IPv4 inside IPv6
-    (rf":{_DOTTED}$", ":0:0"),  # any other dotted tail, which cannot change the network
 )
 
 
@@ -31,26 +31,58 @@ class Addresses:
 
 def locate_first(cells: pa.StringArray, locate: Callable[[Addresses], Ints]) -> Ints:
     """The place of each cell's first address that has one, or 0. Private addresses have none."""
-    addresses = parse_addresses(cells)
+    data, offsets = buffers(cells)
+    starts, ends = offsets[:-1], offsets[1:]
+    addresses = _parsed(data, starts, ends)
     places = locate(addresses)
-    odd = np.flatnonzero((addresses.version == 0) & (numbers(pc.binary_length(cells)) > 0))
-    if len(odd):
-        lists = pc.split_pattern_regex(
-            pc.utf8_slice_codeunits(taken(cells, odd), 0, _LONGEST_LIST), r"[\s\x{a0},;|\"'{}]+"
-        )
-        candidates = lists.flatten()
-        for pattern, replacement in _UNWRAP:
-            candidates = pc.replace_substring_regex(candidates, pattern, replacement)
-        found = locate(_with_integers(parse_addresses(candidates), candidates))
-        backwards = np.flatnonzero(found)[::-1]  # so that the first of a list is written last
-        places[odd[numbers(lists.value_parent_indices())[backwards]]] = found[backwards]
+    # Other cells are lists or have something around the address. Each round tries their next entry.
+    rows = np.flatnonzero((addresses.version == 0) & (ends > starts))
+    at, stop = starts[rows], np.minimum(ends[rows], starts[rows] + _LONGEST_LIST)
+    while len(rows):
+        starts, ends = np.empty((2, len(rows)), np.int32)
+        _next_entries(data, at, stop, starts, ends)
+        places[rows] = found = locate(_entry_addresses(data, starts, ends))
+        unsettled = (found == 0) & (at < stop)
+        rows, at, stop = rows[unsettled], at[unsettled], stop[unsettled]
     return places
 
 
 def parse_addresses(text: pa.StringArray) -> Addresses:
-    addresses = Addresses(np.zeros(len(text), np.uint8), np.zeros(len(text), np.uint64))
-    _parse(*buffers(text), _HEX, np.empty(8, np.int64), addresses.version, addresses.number)
+    data, offsets = buffers(text)
+    return _parsed(data, offsets[:-1], offsets[1:])
+
+
+def _parsed(data: Ints, starts: Ints, ends: Ints) -> Addresses:
+    addresses = Addresses(np.zeros(len(starts), np.uint8), np.zeros(len(starts), np.uint64))
+    _parse(data, starts, ends, np.empty(8, np.int64), addresses.version, addresses.number)
     return addresses
+
+
+def _entry_addresses(data: Ints, starts: Ints, ends: Ints) -> Addresses:
+    addresses = _parsed(data, starts, ends)
+    if len(odd := np.flatnonzero(addresses.version == 0)):
+        entries = stretches(data, starts[odd], ends[odd]).view(pa.binary())  # one may end inside a character
+        for pattern, replacement in _UNWRAP:
+            entries = pc.replace_substring_regex(entries, pattern, replacement)
+        unwrapped = _with_integers(parse_addresses(entries), entries)
+        addresses.version[odd], addresses.number[odd] = unwrapped.version, unwrapped.number
+    return addresses
+
+
+@loop
+def _next_entries(data: Ints, places: Ints, stops: Ints, starts: Ints, ends: Ints) -> None:
+    """Finds the entry at each place, without its prefix length or zone, and moves the place past it."""
+    for row in range(len(places)):
+        at, stop = wide(places[row]), wide(stops[row])
+        while at < stop and _SEPARATES[data[at]]:
+            at += 1
+        starts[row] = at
+        while at < stop and not _SEPARATES[data[at]] and data[at] != 47 and data[at] != 37:  # / and %
+            at += 1
+        ends[row] = at
+        while at < stop and not _SEPARATES[data[at]]:
+            at += 1
+        places[row] = at
 
 
 def _with_integers(addresses: Addresses, text: pa.StringArray) -> Addresses:
@@ -63,16 +95,19 @@ def _with_integers(addresses: Addresses, text: pa.StringArray) -> Addresses:
 
 
 @loop
-def _parse(data: Ints, offsets: Ints, hexadecimal: Ints, groups: Ints, versions: Ints, numbers: Ints) -> None:
+def _parse(data: Ints, starts: Ints, ends: Ints, groups: Ints, versions: Ints, numbers: Ints) -> None:
     for row in range(len(versions)):
-        start, end = wide(offsets[row]), wide(offsets[row + 1])
+        start, end = wide(starts[row]), wide(ends[row])
         number = _ipv4(data, start, end)
         if number >= 0:
             versions[row], numbers[row] = 4, number
-        elif _ipv6(data, start, end, hexadecimal, groups):
+        elif _ipv6(data, start, end, groups):
             high = groups[0] << 48 | groups[1] << 32 | groups[2] << 16 | groups[3]
             middle = groups[4] << 16 | groups[5]
-            if (high == 0 and middle == 0xFFFF) or (high == 0x64FF9B << 32 and middle == 0):  # mapped, NAT64
+            is_mapped = high == 0 and (
+                middle == 0xFFFF or (middle == 0 and groups[6] > 255)
+            )  # or the old way
+            if is_mapped or (high == 0x64FF9B << 32 and middle == 0):  # NAT64
                 versions[row], numbers[row] = 4, groups[6] << 16 | groups[7]
             elif groups[0] == 0x2002:  # 6to4
                 versions[row], numbers[row] = 4, groups[1] << 16 | groups[2]
@@ -101,15 +136,21 @@ def _ipv4(data: Ints, start: int, end: int) -> int:
 
 
 @step
-def _ipv6(data: Ints, start: int, end: int, hexadecimal: Ints, groups: Ints) -> bool:
+def _ipv6(data: Ints, start: int, end: int, groups: Ints) -> bool:
     """Fills the eight groups, if it is an address."""
     count, gap, at = 0, -1, start  # `gap` is how many groups stand before "::"
     if end - start >= 2 and data[at] == data[at + 1] == 58:  # :
         gap, at = 0, at + 2
     while at < end:
         first, group = at, 0
-        while at < min(end, first + 4) and hexadecimal[data[at]] < 16:
-            group, at = group << 4 | hexadecimal[data[at]], at + 1
+        while at < min(end, first + 4) and _HEX[data[at]] < 16:
+            group, at = group << 4 | _HEX[data[at]], at + 1
+        if at < end and data[at] == 46:  # . The last two groups may be written as IPv4.
+            tail = _ipv4(data, first, end)
+            if tail < 0 or count > 6:
+                return False
+            groups[count], groups[count + 1], count = tail >> 16, tail & 0xFFFF, count + 2
+            break
         if at == first or count == 8 or (at < end and (data[at] != 58 or at + 1 == end)):
             return False
         groups[count], count, at = group, count + 1, at + 1
