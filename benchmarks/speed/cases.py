@@ -48,9 +48,9 @@ def _with_geoip(file: Callable[[], Path], bench: Bench) -> Measure:
     return _run(bench, "--geoip", file())
 
 
-def _with_report(bench: Bench) -> Measure:
+def _with_report(bench: Bench, *options: object) -> Measure:
     page = bench.scratch / "report.html"
-    return replace(_run(bench, "--report", page), page_bytes=page.stat().st_size)
+    return replace(_run(bench, "--report", page, *options), page_bytes=page.stat().st_size)
 
 
 def _fit(bench: Bench) -> Measure:
@@ -79,6 +79,13 @@ def _label(bench: Bench, rows: int = FULL_ROWS, calls: int = 1) -> Measure:
     return bench.python(
         rows, "-m", "benchmarks.speed.label_calls", bench.customers(rows), calls, times_itself=True
     )
+
+
+def _spark(bench: Bench) -> Measure:
+    rows = bench.scaled(FULL_ROWS)
+    files = bench.customers(rows), bench.scratch / "spark"
+    measure = bench.python(rows, "-m", "benchmarks.speed.spark_job", *files, times_itself=True)
+    return replace(measure, peak_bytes=0)  # the JVM and its workers are not this process's to count
 
 
 def _explain(bench: Bench) -> Measure:
@@ -151,6 +158,12 @@ CASES = {
             Comparison("peak_bytes", "bayes", added=True),
         ),
     ),
+    "sift-report": Case(
+        "`sift` with `--report`",
+        lambda bench: _with_report(bench, "--method", "sift"),
+        (Comparison("seconds", "sift", added=True),),
+    ),
+    "spark": Case("Spark in local mode, the job alone", _spark, _rate("bayes")),
     "million": Case("`bayes` on a tenth of the rows", partial(_run, rows=_MILLION)),
     "fit": Case("`fit` on those rows", _fit, (Comparison("seconds", "million", at_most=5),)),
     "model": Case("With that `--model`", _with_model, _rate("bayes")),

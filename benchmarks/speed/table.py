@@ -29,7 +29,7 @@ def _row(name: str, measures: Mapping[str, Measure]) -> tuple[str, ...]:
         f"{measure.rows:,}" if measure.rows else "",
         f"{measure.seconds:.{2 if measure.seconds >= 0.1 else 3}f}",
         f"{round(measure.rate, -2):,.0f}" if measure.rows >= _FEWEST_FOR_A_RATE else "",
-        f"{measure.peak_bytes / 1e6:,.0f}",
+        f"{measure.peak_bytes / 1e6:,.0f}" if measure.peak_bytes else "",
         "; ".join(ratio for ratio, _ in compared if ratio),
         "; ".join(target for _, target in compared if target),
     )

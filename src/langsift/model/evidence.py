@@ -1,7 +1,7 @@
 """Turns a batch of cells into evidence ids. Rows with the same ids, names apart, share one situation."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from langsift.arrays import Flags, Ints, distinct, numbers, texts
 from langsift.grouping import distinct_rows
 from langsift.model.domains import DomainFinder, Domains
 from langsift.model.ip_table import IpTable
-from langsift.model.lookups import Kind, Lookups
+from langsift.model.lookups import Kind, Lookups, ids_of
 from langsift.model.places import PlaceFinder
 from langsift.model.rules import Rules
 from langsift.model.words import WordFinder, Words
@@ -51,8 +51,8 @@ class Evidence:
     declared: Ints | None  # for each row, an index into `locales`, or -1
     domains: Domains | None
     words: Words | None
-    filled: dict[str, int] = field(default_factory=dict)
-    unusable: dict[str, int] = field(default_factory=dict)
+    filled: dict[str, int]  # by role, the cells with any value
+    unusable: dict[str, int]  # and those of them that gave no evidence
 
     def without_names(self) -> "Evidence":
         nothing = np.zeros_like(self.situations.has_name)
@@ -77,30 +77,49 @@ class EvidenceFinder:
 
     def find(self, cells: Cells, rows: int, finder: WordFinder | None, domains: DomainFinder) -> Evidence:
         """Without `finder`, names are not read."""
+        found = domains.find(cells["email"]) if "email" in cells else None
+        words = _words(cells, rows, finder) if finder else None
+        locales = ids_of(self._lookups.locales)
+        situation, situations, usable = self._situations(cells, rows, found, words, locales)
+        if found:
+            usable["email"] = found.of_row != Kind.NONE
+        if words:
+            usable |= dict.fromkeys(NAME_ROLES, words.in_columns)
+        declared = None
+        if "declared" in cells:
+            declared = self.locale_ids(cells["declared"], locales)
+            declared[self._is_country_code(cells["declared"], situations.country.take(situation))] = -1
+            usable["declared"] = declared >= 0
+
+        # Different spellings of one place come to the same thing.
+        merged, examples = distinct_rows([column + 1 for column in vars(situations).values()])
+        filled = {role: numbers(pc.binary_length(column)) > 0 for role, column in cells.items()}
+        return Evidence(
+            situation=merged.take(situation),
+            situations=situations.pick(examples),
+            locales=list(locales),
+            declared=declared,
+            domains=found,
+            words=words,
+            filled={role: int(np.count_nonzero(flags)) for role, flags in filled.items()},
+            unusable={
+                role: int(np.count_nonzero(flags & ~usable.get(role, flags)))
+                for role, flags in filled.items()
+            },
+        )
+
+    def _situations(
+        self, cells: Cells, rows: int, domains: Domains | None, words: Words | None, locales: dict[str, int]
+    ) -> tuple[Ints, Situations, dict[str, Flags]]:
+        """Each row's situation; the situations; and which rows have a usable place or browser, by role."""
         nothing: Ints = np.zeros(rows, np.intp)
-        usable: dict[str, Flags] = {}
-        emails, found, domain = cells.get("email"), None, nothing
-        if emails is not None:
-            found = domains.find(emails)
-            domain = found.of_row
-            usable["email"] = domain != Kind.NONE
-        ip_place = nothing
-        if "ip" in cells:
-            ip_place = locate_first(cells["ip"], self._locate)
-            usable["ip"] = ip_place > 0
-
-        words, script, has_name = None, nothing, nothing
-        names = [cells[role] for role in NAME_ROLES if role in cells]
-        if finder and (names or emails is not None):
-            words = finder.find(names, pa.repeat(texts([""])[0], rows) if emails is None else emails)
-            script, has_name = words.script, words.has_name.view(np.uint8)
-            usable |= dict.fromkeys(cells.keys() & NAME_ROLES, words.in_columns)
-
-        locale_ids = {locale: number for number, locale in enumerate(self._lookups.locales)}
+        domain = domains.of_row if domains else nothing
+        script, has_name = (words.script, words.has_name.view(np.uint8)) if words else (nothing, nothing)
+        ip_place = locate_first(cells["ip"], self._locate) if "ip" in cells else nothing
         country, region = (
             self._places.name_ids(cells[role]) if role in cells else nothing for role in ("country", "region")
         )
-        browser, browsers = self._browsers(cells.get("browser"), rows, locale_ids)
+        browser, browsers = self._browsers(cells.get("browser"), rows, locales)
         situation, examples = distinct_rows([domain, ip_place, country, region, browser, script, has_name])
         placed = self._places.find(ip_place[examples], country[examples], region[examples])
         first, second, locale = browsers[browser[examples]].T
@@ -116,35 +135,14 @@ class EvidenceFinder:
             script=script[examples],
             has_name=has_name[examples] > 0,
         )
-        by_situation = {
+        has_no_regions = ~self._has_regions[situations.country] & (situations.country > 0)
+        usable = {
+            "ip": ip_place[examples] > 0,
             "country": numbers(placed["country_is_usable"]),
-            "region": ~situations.region_by_ip
-            | ~self._has_regions[situations.country] & (situations.country > 0),
+            "region": ~situations.region_by_ip | has_no_regions,
             "browser": situations.browser_locale >= 0,
         }
-        usable |= {role: flags.take(situation) for role, flags in by_situation.items() if role in cells}
-
-        declared = None
-        if "declared" in cells:
-            declared = self.locale_ids(cells["declared"], locale_ids)
-            declared[self._is_country_code(cells["declared"], situations.country.take(situation))] = -1
-            usable["declared"] = declared >= 0
-
-        # Different spellings of one place come to the same thing.
-        merged, examples = distinct_rows([column + 1 for column in vars(situations).values()])
-        evidence = Evidence(
-            merged.take(situation),
-            situations.pick(examples),
-            list(locale_ids),
-            declared,
-            found,
-            words,
-        )
-        for role, column in cells.items():
-            filled = numbers(pc.binary_length(column)) > 0
-            evidence.filled[role] = int(np.count_nonzero(filled))
-            evidence.unusable[role] = int(np.count_nonzero(filled & ~usable[role])) if role in usable else 0
-        return evidence
+        return situation, situations, {role: usable[role].take(situation) for role in usable.keys() & cells}
 
     def locale_ids(self, cells: pa.StringArray, ids: dict[str, int]) -> Ints:
         """The language in each cell as one of `ids`, which grows as needed, or -1."""
@@ -189,3 +187,10 @@ class EvidenceFinder:
             )
         kinds, positions = np.unique(np.array(readings), axis=0, return_inverse=True)
         return positions.ravel()[codes], kinds
+
+
+def _words(cells: Cells, rows: int, finder: WordFinder) -> Words | None:
+    names = [cells[role] for role in NAME_ROLES if role in cells]
+    if "email" in cells:
+        return finder.find(names, cells["email"])
+    return finder.find(names, pa.repeat(texts([""])[0], rows)) if names else None
