@@ -3,12 +3,7 @@
 with cleaned as (
     select
         host_id,
-        -- Up to the first space, bracket or other punctuation that cannot be part of a domain name.
-        regexp_extract(
-            lower(nfc_normalize(replace(host, chr(160), ' '))),
-            '^\s*((?:[^\x00-,./:-@[-^`{-~]+\.)+[^\x00-@[-`{-~][^\x00-,./:-@[-`{-~]+)',
-            1
-        ) as host
+        clean_host(host) as host
     from hosts
 ),
 
@@ -51,8 +46,6 @@ matched as (
             and endings.label_3 = four.label_3 and endings.label_4 = four.label_4 and four.depth = 4
 )
 
-select
-    host,
-    if(host = '', -1, coalesce(entry_id, 0)) as entry_id  -- -1: no domain name; 0: nothing listed
+select if(host = '', -1, coalesce(entry_id, 0)) as entry_id  -- -1: no domain name; 0: nothing listed
 from matched
 order by host_id

@@ -1,11 +1,18 @@
 -- The domain that somebody registered: one label more than the host's public suffix.
 -- Grain: one row per distinct host.
-with split as (
+with cleaned as (
+    select
+        host_id,
+        clean_host(host) as host
+    from hosts
+),
+
+split as (
     select
         host_id,
         host,
         string_split(host, '.') as labels
-    from matched_hosts
+    from cleaned
 ),
 
 registered as (

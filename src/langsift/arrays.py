@@ -138,20 +138,6 @@ def offsets_of(lengths: Ints) -> Ints:
     return offsets
 
 
-def spans(starts: Ints, lengths: Ints) -> Ints:
-    """`range(start, start + length)` for each pair, end to end."""
-    offsets = offsets_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-
-
-def stretches(data: Ints, starts: Ints, ends: Ints) -> pa.StringArray:
-    """Those stretches of UTF-8 as text."""
-    offsets = offsets_of(ends - starts).astype(np.int32)
-    return pa.StringArray.from_buffers(
-        len(starts), pa.py_buffer(offsets), pa.py_buffer(data.take(spans(starts, ends - starts)))
-    )
-
-
 def coded(codes: Ints, words: Sequence[str] | pa.Array, present: Flags | None = None) -> pa.DictionaryArray:
     """A text column that holds `words[code]`, and NULL where not `present`."""
     indices = column_of(codes.astype(np.int32, copy=False), present)

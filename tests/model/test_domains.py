@@ -18,10 +18,8 @@ def engine():
 @given(st.lists(st.lists(st.sampled_from(LABELS), min_size=1, max_size=5).map(".".join), min_size=1))
 def test_merging_and_remembering_hosts_changes_no_answer(engine, hosts):
     emails = pa.array([f"k9@{host}" for host in hosts])
-    each = engine.rules.run("hosts", hosts=pa.table({"host_id": range(len(hosts)), "host": hosts}))
-    registered = engine.rules.run(
-        "registered_domains", matched_hosts=pa.table({"host_id": range(len(hosts)), "host": each["host"]})
-    )
+    numbered = pa.table({"host_id": range(len(hosts)), "host": hosts})
+    each, registered = (engine.rules.run(step, hosts=numbered) for step in ("hosts", "registered_domains"))
     found = engine.domains.find(emails)
     assert found.of_row.tolist() == engine.domains._classes[each["entry_id"].to_numpy()].tolist()
     expected = [domain or None for domain in registered["registered_domain"].to_pylist()]

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from langsift.arrays import Flags, Ints, buffers, numbers
+from langsift.compiled import loop, step, wide
 from langsift.model.details import Details
 from langsift.model.lookups import Lookups
 from langsift.model.names import NameModel
-from langsift.model.words import Alphabet, Words
+from langsift.model.words import Alphabet
 
 NAMESAKES = 0.25  # of a domain's customers, for it to be theirs
 _LETTERS = 4  # few enough to survive a respelling, as from Müller to mueller
@@ -24,20 +24,13 @@ class PersonalDomains:
 
     def namesakes(self, details: Details) -> Flags:
         """The rows whose unlisted domain starts or ends as one of the words of their name does."""
-        domains = details.domain.dictionary
-        found = np.zeros(len(details.domain), bool)
-        if not len(domains):
-            return found
-        text, bounds = buffers(domains)
-        lengths = np.maximum(numbers(pc.find_substring(domains, ".")), 0)
-        row_domain = np.where(details.domain_is_listed, -1, numbers(details.domain.indices.fill_null(-1)))
+        found, domains = np.zeros(len(details.domain), bool), details.domain
         if words := details.evidence.words:
-            rows = words.row
-            asked = np.flatnonzero(row_domain.take(rows) >= 0)
-            domain = row_domain.take(rows.take(asked))
-            start, length = bounds.take(domain), lengths.take(domain)
-            for edge, direction in ((start, 1), (start + length - 1, -1)):
-                found[rows[asked[self._alike(words, asked, text, edge, length, direction)]]] = True
+            domain = np.where(details.domain_is_listed, -1, numbers(domains.indices.fill_null(-1)))
+            text, offsets = buffers(domains.dictionary)
+            _namesakes(
+                words.letters, words.start, words.end, words.bounds, self._plain, domain, text, offsets, found
+            )
         return found
 
     def surnames(self, domains: Sequence[str]) -> set[str]:
@@ -53,16 +46,38 @@ class PersonalDomains:
     def _names(self) -> NameModel:
         return NameModel(self._lookups)
 
-    def _alike(self, words: Words, asked: Ints, text: Ints, edge: Ints, room: Ints, direction: int) -> Ints:
-        """Positions in `asked` of the words whose outer letters are those of the text from `edge` inwards."""
-        start, end = words.start.take(asked), words.end.take(asked)
-        word_edge, letters = start if direction > 0 else end - 1, np.minimum(end - start, _LETTERS)
-        alike = np.flatnonzero(letters <= room)
-        for step in range(_LETTERS):
-            inwards = np.minimum(step, letters.take(alike) - 1) * direction
-            letter = self._plain.take(words.letters.take(word_edge.take(alike) + inwards))
-            alike = alike[letter == text.take(edge.take(alike) + inwards)]
-        return alike
+
+@loop
+def _namesakes(
+    letters: Ints,
+    starts: Ints,
+    ends: Ints,
+    bounds: Ints,
+    plain: Ints,
+    domains: Ints,
+    text: Ints,
+    offsets: Ints,
+    found: Flags,
+) -> None:
+    for row in range(len(found)):
+        if domains[row] >= 0:
+            dot = first = wide(offsets[domains[row]])
+            while dot < offsets[domains[row] + 1] and text[dot] != 46:  # .
+                dot += 1
+            for word in range(bounds[row], bounds[row + 1]):
+                length = min(ends[word] - starts[word], _LETTERS)
+                found[row] |= length <= dot - first and (
+                    _alike(letters, starts[word], text, first, length, plain)
+                    or _alike(letters, ends[word] - length, text, dot - length, length, plain)
+                )
+
+
+@step
+def _alike(letters: Ints, start: int, text: Ints, at: int, length: int, plain: Ints) -> bool:
+    same = 0
+    while same < length and plain[letters[start + same]] == text[at + same]:
+        same += 1
+    return same == length
 
 
 def is_international(domain: str) -> bool:

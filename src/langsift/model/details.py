@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Floats, Ints, coded
+from langsift.arrays import Flags, Floats, Ints, buffers, coded
 from langsift.compiled import loop, unsigned
 from langsift.model.engine import Engine, Labelled
 from langsift.parsing.tags import base
 
 _MAINLY = 0.7  # of a word's uses, to be known mainly as a given name, or mainly as a surname
+_GEORGIAN = "ა".encode()[:2]  # the first two bytes of each of its letters
 
 
 class Details:
@@ -84,15 +85,20 @@ class Details:
         _given_words(words.bounds, words.id, words.column, shares, "first_name" in self._roles, chosen)
         named = chosen >= 0
         chosen[named], names = words.spelt(chosen[named])
-        names = pc.replace_substring_regex(names, "σ$", "ς")
-        # Georgian has capitals in Unicode, but names are not written with them.
-        names = pc.if_else(
-            pc.match_substring_regex(names, r"^\p{Georgian}"), names, pc.utf8_capitalize(names)
-        )
-        return coded(chosen * named, names, named)
+        return coded(chosen * named, _capitalised(names), named)
 
     def _nulls(self) -> pa.DictionaryArray:
         return pa.nulls(len(self.labels), pa.dictionary(pa.int32(), pa.string()))
+
+
+def _capitalised(names: pa.StringArray) -> pa.StringArray:
+    content = buffers(names)[0].tobytes()  # searching it is far quicker than matching each name
+    if "σ".encode() in content:
+        names = pc.replace_substring_regex(names, "σ$", "ς")
+    if _GEORGIAN not in content:
+        return pc.utf8_capitalize(names)
+    # Georgian has capitals in Unicode, but names are not written with them.
+    return pc.if_else(pc.starts_with(names.view(pa.binary()), _GEORGIAN), names, pc.utf8_capitalize(names))
 
 
 @loop

@@ -1,18 +1,19 @@
 """Which listed provider or suffix each mail host belongs to."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, coded, numbers, stretches, table_of, taken, texts
+from langsift.arrays import Flags, Ints, coded, numbers, table_of, taken, texts
 from langsift.grouping import distinct_keys
 from langsift.model.answers import Answers
 from langsift.model.lookups import Kind
 from langsift.model.rules import Rules
 from langsift.parsing.emails import Hosts, find_hosts, labels_of
+from langsift.parsing.text import stretches
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,14 @@ class DomainFinder:
     def find(self, emails: pa.StringArray) -> Domains:
         hosts = find_hosts(emails, self._labels)
         codes, examples = distinct_keys(hosts.key)
-        matched = self._entries.to(hosts.key[examples], lambda new: self._matched(hosts.spelt(examples[new])))
+        matched = self._entries.to(hosts.key[examples], self._step("hosts", hosts, examples))
         entries = numbers(matched["entry_id"])
         return Domains(hosts, self._classes[entries].take(codes), self._providers[entries].take(codes))
 
-    def _matched(self, hosts: pa.StringArray) -> pa.RecordBatch:
-        return self._rules.run("hosts", hosts=_numbered(hosts))
+    def _step(self, name: str, hosts: Hosts, examples: Ints) -> Callable[[Ints], pa.RecordBatch]:
+        return lambda new: self._rules.run(
+            name, hosts=table_of(host_id=np.arange(len(new)), host=hosts.spelt(examples[new]))
+        )
 
     def registered(self, domains: Domains) -> pa.DictionaryArray:
         """Each row's registered domain (`example.co.uk` for `mail.example.co.uk`), or NULL.
@@ -50,12 +53,9 @@ class DomainFinder:
         """
         hosts = domains.hosts
         at, examples = distinct_keys(hosts.rest_key)
-
-        def ask(new: Ints) -> pa.RecordBatch:
-            cleaned = self._matched(hosts.spelt(examples[new]))["host"]
-            return self._rules.run("registered_domains", matched_hosts=_numbered(cleaned))
-
-        found = self._registered.to(hosts.rest_key[examples], ask)
+        found = self._registered.to(
+            hosts.rest_key[examples], self._step("registered_domains", hosts, examples)
+        )
         # Where hosts were counted as one and their first label is the registered name, each has its own.
         own = numbers(found["is_whole_host"]).take(at) & (hosts.label_end > hosts.start)
         codes, rows = distinct_keys(hosts.label_key * own + at.astype(np.uint64))
@@ -67,10 +67,6 @@ class DomainFinder:
         endings = taken(endings, at[rows] + len(found) * own[rows])
         names = pc.binary_join_element_wise(labels, endings, texts([""])[0])
         return coded(codes, names, domains.of_row != Kind.NONE)
-
-
-def _numbered(hosts: pa.StringArray) -> pa.Table:
-    return table_of(host_id=np.arange(len(hosts)), host=hosts)
 
 
 def _by_label(domains: list[str]) -> pa.Table:

@@ -20,6 +20,7 @@ import pyarrow as pa
 from maxminddb.reader import Metadata
 
 from langsift.arrays import Ints, column_of, numbers
+from langsift.compiled import AHEAD, loop, prefetch, step, wide
 from langsift.errors import InputError
 from langsift.model.answers import Answers
 from langsift.model.lookups import Lookups
@@ -99,8 +100,9 @@ class _Tree:
 
     def __init__(self, content: mmap.mmap, metadata: Metadata) -> None:
         self.nodes, self._record_bits = metadata.node_count, metadata.record_size
-        # The 32-bit number that starts at each byte.
-        self._words = np.ndarray(self.nodes * self._record_bits // 4, ">u4", content, strides=(1,))
+        if self._record_bits not in (24, 28, 32) or self.nodes <= 0:  # the loops do not check bounds
+            raise maxminddb.InvalidDatabaseError("No such layout.")
+        self._tree = np.frombuffer(content, np.uint8, self.nodes * self._record_bits // 4)
         roots: dict[int, Ints] = {metadata.ip_version: np.zeros(1, np.int64)}
         if metadata.ip_version == 6:  # IPv4 addresses lie under ::/96
             roots[4] = self._walk(np.zeros(1, np.int64), np.zeros(1, np.uint64), 96)
@@ -122,29 +124,48 @@ class _Tree:
 
     def _jump_table(self, values: Ints) -> Ints:
         for _ in range(_JUMP_BITS):
-            values = np.repeat(values, 2)
-            inner = np.flatnonzero(values < self.nodes)
-            values[inner] = self._children(values[inner], inner & 1)
+            values = self._walk(np.repeat(values, 2), np.arange(2 * len(values), dtype=np.uint64) << 63, 1)
         return values
 
     def _walk(self, values: Ints, bits: Ints, steps: int) -> Ints:
         """Moves `values` down in place, by `bits` from the highest and then by zeros."""
-        rows = np.flatnonzero(values < self.nodes)
-        nodes, bits = values[rows], bits[rows]
-        for _ in range(steps):
-            if not len(rows):
-                break
-            values[rows] = nodes = self._children(nodes, (bits >> 63).view(np.int64))
-            inner = np.flatnonzero(nodes < self.nodes)
-            rows, nodes, bits = rows.take(inner), nodes.take(inner), bits.take(inner) << 1
+        _descend(
+            self._tree,
+            self.nodes,
+            self._record_bits,
+            np.flatnonzero(values < self.nodes),
+            values,
+            bits,
+            steps,
+        )
         return values
 
-    def _children(self, nodes: Ints, right: Ints) -> Ints:
-        offsets = nodes * (self._record_bits // 4) + right * (self._record_bits // 8)
-        words: Ints = self._words[offsets].astype(np.int64)
-        if self._record_bits == 28:  # a node's middle byte holds the top four bits of both children
-            return np.where(right, words & 0xFFFFFFF, words >> 8 | (words & 0xF0) << 20)
-        return words >> 32 - self._record_bits
+
+@loop
+def _descend(
+    tree: Ints, nodes: int, record_bits: int, rows: Ints, values: Ints, bits: Ints, steps: int
+) -> None:
+    """A level at a time for all `rows`, so that their waits for memory overlap."""
+    count = len(rows)
+    for level in range(steps):
+        walking, count = count, 0
+        for at in range(walking):
+            prefetch(tree, values[rows[min(at + AHEAD, walking - 1)]] * (record_bits >> 2))
+            row = rows[at]
+            right = wide(bits[row] >> np.uint64(63 - level)) & 1 if level < 64 else 0
+            values[row] = _child(tree, values[row], right, record_bits)
+            rows[count] = row
+            count += values[row] < nodes
+
+
+@step
+def _child(tree: Ints, node: int, right: int, record_bits: int) -> int:
+    start = node * (record_bits >> 2)
+    at = start + right * ((record_bits + 4) >> 3)
+    value = wide(tree[at]) << 16 | wide(tree[at + 1]) << 8 | wide(tree[at + 2])
+    if record_bits == 28:  # a node's middle byte holds the top four bits of both children
+        return value | (wide(tree[start + 3]) >> 4 - 4 * right & 15) << 24
+    return value << 8 | wide(tree[at + 3]) if record_bits == 32 else value
 
 
 def _country(record: Any) -> str:

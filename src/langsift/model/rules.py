@@ -32,6 +32,7 @@ class _Stream:
 class Rules:
     def __init__(self) -> None:
         self._database = duckdb.connect(config=_SETTINGS)
+        self._database.execute(sql("clean_host"))
         self._lookups: dict[str, Callable[[], pa.Table | pa.RecordBatch]] = {}
         self._loaded: set[str] = set()
         self._lock = threading.RLock()

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langsift.arrays import Flags, Ints, distinct, numbers, offsets_of, spans, texts
+from langsift.arrays import Flags, Ints, distinct, numbers, texts
 from langsift.grouping import distinct_keys
 from langsift.model.lookups import Lookups
 from langsift.model.word_loops import MOST_WORDS, PIECE, Found, Lexicon, cut_words, describe_rows, whole_words
 from langsift.parsing.keys import GAP, Keys, Letters, key_index, key_set, keys_at, positions
-from langsift.parsing.text import letters_of
+from langsift.parsing.text import end_to_end, letters_of
 
 _UNSPACED = ("Hani", "Kana", "Hang")
 
@@ -43,12 +43,11 @@ class Words:
     def spelt(self, which: Ints) -> tuple[Ints, pa.StringArray]:
         """The position of each of those words among the distinct ones, and their text."""
         codes, examples = distinct_keys(self.key.take(which))
-        starts, lengths = self.start[which[examples]], (self.end - self.start + 1)[which[examples]]
-        letters = self.letters.take(spans(starts, lengths))
-        letters[offsets_of(lengths)[1:] - 1] = GAP
-        return codes, pc.split_pattern(texts([letters.tobytes().decode("utf-16-le")]), chr(GAP)).flatten()[
-            :-1
-        ]
+        starts, ends = self.start.take(which.take(examples)), self.end.take(which.take(examples))
+        letters, offsets = end_to_end(self.letters, starts, ends - starts + 1)
+        letters[offsets[1:] - 1] = GAP
+        text = texts([letters.tobytes().decode("utf-16-le")])
+        return codes, pc.split_pattern(text, chr(GAP)).flatten()[:-1]
 
 
 class Alphabet:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from langsift.arrays import Ints, buffers, stretches
+from langsift.arrays import Ints, buffers
 from langsift.compiled import loop, step, unsigned, wide
 from langsift.parsing.keys import KeyIndex, Keys, key_index, keys_of, position, prefixed, suffixed
+from langsift.parsing.text import stretches
 
 _LONGEST_HOST = 300  # bytes that are read
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)

@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from langsift.arrays import Ints, buffers, numbers, stretches, taken
+from langsift.arrays import Ints, buffers, numbers, taken
 from langsift.compiled import loop, step, unsigned, wide
+from langsift.parsing.text import stretches
 
 _LONGEST_LIST = 400  # characters of a forwarded list that are read
 _HEX = np.full(256, 16, np.uint8)

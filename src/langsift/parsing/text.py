@@ -29,6 +29,28 @@ def letters_of(cells: pa.StringArray, lower: Letters, mailboxes_from: int) -> tu
     return letters, bounds[:-1], ends
 
 
+def stretches(data: Ints, starts: Ints, ends: Ints) -> pa.StringArray:
+    """Those stretches of UTF-8 as text."""
+    joined, offsets = end_to_end(data, starts, ends - starts)
+    return pa.StringArray.from_buffers(len(starts), *map(pa.py_buffer, (offsets.astype(np.int32), joined)))
+
+
+def end_to_end(data: Ints, starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """A copy of those stretches, and the offsets between them."""
+    offsets = offsets_of(lengths)
+    joined = np.empty(offsets[-1], data.dtype)
+    _copy(data, starts.astype(np.intp), offsets, joined)
+    return joined, offsets
+
+
+@loop
+def _copy(data: Ints, starts: Ints, offsets: Ints, out: Ints) -> None:
+    for number in range(len(starts)):
+        shift = starts[number] - offsets[number]
+        for at in range(offsets[number], offsets[number + 1]):
+            out[unsigned(at)] = data[unsigned(at + shift)]
+
+
 @loop
 def _decode(
     data: Ints,
