@@ -1,6 +1,8 @@
+from itertools import product
+
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from tldextract import TLDExtract
 
@@ -8,6 +10,7 @@ from langsift.model.engine import Engine
 from langsift.options import Options
 
 LABELS = ["web", "mail", "yahoo", "co", "com", "uk", "de", "DE", "one", "Two", "1", "x", "é", "", "a b", "-"]
+ENDINGS = ["mail.ru", ".mail.ru", "de", ".de", ".de.", ".co.uk", ".1"]
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +19,7 @@ def engine():
 
 
 @given(st.lists(st.lists(st.sampled_from(LABELS), min_size=1, max_size=5).map(".".join), min_size=1))
+@example(list(map("".join, product(["", "one", "one."], ["", *map(chr, range(128))], ENDINGS))))
 def test_merging_and_remembering_hosts_changes_no_answer(engine, hosts):
     emails = pa.array([f"k9@{host}" for host in hosts])
     numbered = pa.table({"host_id": range(len(hosts)), "host": hosts})

@@ -19,7 +19,7 @@ _LONGEST_HOST = 300  # bytes that are read
 _LOWER = np.frombuffer(bytes(range(256)).lower(), np.uint8)
 _IS_LETTER = np.isin(_LOWER, list(b"abcdefghijklmnopqrstuvwxyz"))
 _IS_PLAIN = _IS_LETTER | np.isin(_LOWER, list(b"0123456789-"))
-_ANY_LABEL = np.uint64(1)
+_ANY_LABEL = np.uint64(0x6A09E667F3BCC909)  # as a key, far from any sum of small numbers
 
 
 def labels_of(domains: Iterable[str]) -> KeyIndex:
