@@ -105,8 +105,8 @@ class Job:
             counts.unusable,
         )
         with closing(self._outputs(counts)) as outputs:
-            stage = self.destination.stage if self.destination else len
-            deque(in_order(stage, outputs, threads=1), maxlen=0)  # this thread has enough to do in reading
+            # Staged on a thread of its own, as this one has enough to do in reading.
+            deque(in_order(self._stage, outputs, threads=1), maxlen=0)
         if "declared" in self.mapping.roles and self.options.declared_default is None:
             refuse_crm_default(counts.declared.items(), self.engine.lookups, self.mapping.roles["declared"])
 
@@ -163,6 +163,10 @@ class Job:
                 self.run.rows += len(batch)
                 counts.add(counted)
                 advance(len(batch))
+
+    def _stage(self, output: pa.RecordBatch) -> None:
+        if self.destination:
+            self.destination.stage(output)
 
     def _label_batch(self, batch: pa.RecordBatch) -> tuple[pa.RecordBatch, _Counts]:
         counts, parts = _Counts(), []

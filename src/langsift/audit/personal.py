@@ -7,11 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from langsift.arrays import Flags, Ints, buffers, numbers
-from langsift.compiled import loop, step, wide
+from langsift.compiled import loop, wide
 from langsift.model.details import Details
 from langsift.model.lookups import Lookups
 from langsift.model.names import NameModel
+from langsift.model.word_loops import alike
 from langsift.model.words import Alphabet
+from langsift.parsing.keys import Letters
 
 NAMESAKES = 0.25  # of a domain's customers, for it to be theirs
 _LETTERS = 4  # few enough to survive a respelling, as from Müller to mueller
@@ -53,7 +55,7 @@ def _namesakes(
     starts: Ints,
     ends: Ints,
     bounds: Ints,
-    plain: Ints,
+    plain: Letters,
     domains: Ints,
     text: Ints,
     offsets: Ints,
@@ -67,17 +69,9 @@ def _namesakes(
             for word in range(bounds[row], bounds[row + 1]):
                 length = min(ends[word] - starts[word], _LETTERS)
                 found[row] |= length <= dot - first and (
-                    _alike(letters, starts[word], text, first, length, plain)
-                    or _alike(letters, ends[word] - length, text, dot - length, length, plain)
+                    alike(letters, starts[word], text, first, length, plain)
+                    or alike(letters, ends[word] - length, text, dot - length, length, plain)
                 )
-
-
-@step
-def _alike(letters: Ints, start: int, text: Ints, at: int, length: int, plain: Ints) -> bool:
-    same = 0
-    while same < length and plain[letters[start + same]] == text[at + same]:
-        same += 1
-    return same == length
 
 
 def is_international(domain: str) -> bool:

@@ -22,6 +22,8 @@ class Answers:
 
     def to(self, keys: Ints, ask: Callable[[Ints], pa.RecordBatch]) -> pa.RecordBatch:
         """`ask` gets the positions of the keys that are new, and gives a row for each."""
+        if not len(keys):
+            return ask(keys.astype(np.intp))
         codes, firsts = distinct_keys(keys)
         order = np.argsort(keys.take(firsts))
         firsts, wanted = firsts.take(order), keys.take(firsts.take(order))

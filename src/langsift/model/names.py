@@ -77,11 +77,11 @@ class NameModel:
     def likelihoods(self, words: Words, weights: Weights, countries: Ints) -> Iterator[tuple[slice, Floats]]:
         """Chunks of rows by languages, up to a factor for each row. A country may have its own variety."""
         strengths, slots = self.strengths(words, weights), self._slots_of(words)
-        unseen = np.flatnonzero(slots < 0)
-        slots[unseen] = ~np.arange(len(unseen))
-        costs = WordCosts(slots, self._remembered, self.costs(words, unseen))
         for first in range(0, len(countries), _CHUNK_ROWS):
             rows, bounds = slice(first, first + _CHUNK_ROWS), words.bounds[first : first + _CHUNK_ROWS + 1]
+            unseen = np.flatnonzero(slots[bounds[0] : bounds[-1]] < 0) + bounds[0]
+            slots[unseen] = ~np.arange(len(unseen))
+            costs = WordCosts(slots, self._remembered, self.costs(words, unseen))
             yield rows, self._likelihoods(bounds, costs, strengths, countries[rows])
 
     def from_costs(self, bounds: Ints, costs: Ints, strengths: Floats, countries: Ints) -> Floats:
@@ -122,22 +122,14 @@ class NameModel:
 
     def costs(self, words: Words, which: Ints) -> Ints:
         """For each of those words and each column."""
-        out = np.empty((len(which), self._width), np.uint8)
+        out, scratch = np.empty((len(which), self._width), np.uint8), np.empty(self._width, np.int32)
+        lists = self._shares, self._learnt, self._anybody
         for first in range(0, len(which), _CHUNK_ROWS):
             these, costs = which[first : first + _CHUNK_ROWS], out[first : first + _CHUNK_ROWS]
             spelling = name_loops.spelling_costs(
                 words.letters, words.start[these], words.end[these], self._grams
             )
-            name_loops.word_costs(
-                spelling,
-                words.id[these],
-                words.key[these],
-                self._shares,
-                self._learnt,
-                self._anybody,
-                np.empty(self._width, np.int32),
-                costs,
-            )
+            name_loops.word_costs(spelling, words.id[these], words.key[these], *lists, scratch, costs)
         return out
 
     def _slots_of(self, words: Words) -> Ints:

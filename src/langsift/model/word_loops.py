@@ -120,17 +120,18 @@ def _without(
     own = wide(found.start[unsigned(word)])
     length = found.end[unsigned(word)] - own
     if 3 <= length <= end - start:
-        if _alike(letters, start, own, length, lexicon.plain):
+        if alike(letters, start, letters, own, length, lexicon.plain):
             return start + length, end
-        if _alike(letters, end - length, own, length, lexicon.plain):
+        if alike(letters, end - length, letters, own, length, lexicon.plain):
             return start, end - length
     return start, end
 
 
 @step
-def _alike(letters: Letters, one: int, other: int, length: int, plain: Letters) -> bool:
+def alike(one: Ints, start: int, other: Ints, at: int, length: int, plain: Letters) -> bool:
+    """Whether two stretches of that length are the same, accents aside."""
     same = 0
-    while same < length and plain[letters[unsigned(one + same)]] == plain[letters[unsigned(other + same)]]:
+    while same < length and plain[one[unsigned(start + same)]] == plain[other[unsigned(at + same)]]:
         same += 1
     return same == length
 
