@@ -80,9 +80,8 @@ class Counts:
 
     def among(self, pairs: Collection[tuple[int, str]], ids: Ints) -> Flags:
         """Which entries have one of these (id, text) pairs, given each entry's id."""
-        positions = numbers(pc.index_in(texts(text for _, text in pairs), self.texts).fill_null(-1)).astype(
-            np.int64
-        )
+        found = pc.index_in(texts(text for _, text in pairs), self.texts)
+        positions = numbers(found.fill_null(-1)).astype(np.int64)
         return np.isin(self.text * IDS + ids, positions * IDS + [number for number, _ in pairs])
 
     def entries(self, parts: int) -> Iterator[tuple[Any, ...]]:

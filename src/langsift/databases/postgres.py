@@ -295,11 +295,11 @@ class Postgres(base.Database):
                 copy.write(memoryview(as_csv(batch, hex_prefix="\\x")))
 
     def _prepare_join(self, table: Table, delta: str) -> None:
-        self.execute(f"analyze {delta}")  # autovacuum never does
-        if self.primary_key(
-            table
-        ):  # walked in key order, it is far quicker than the scan the planner prefers
+        if self.primary_key(table):
+            # Walked in key order, the index is far quicker than the scan that the planner prefers.
             self.execute("set local enable_hashjoin = off; set local enable_mergejoin = off")
+        else:
+            self.execute(f"analyze {delta}")  # autovacuum never does, and the plan depends on its size
 
 
 def _arrow_rows(cursor: Any, query: str) -> Iterator[pa.RecordBatch]:
