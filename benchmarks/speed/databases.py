@@ -36,7 +36,10 @@ def postgres_night(bench: Bench, rows: int) -> Measure:
         "checkpoint",
         database=_name(_loaded(bench, "postgres", rows)),
     )
-    return _run(bench, "postgres", rows, table)
+    measure = _run(bench, "postgres", rows, table)
+    # Or the server would tidy up while the next case is timed.
+    _server(servers.Postgres).admin("vacuum", "checkpoint", database=_name(_loaded(bench, "postgres", rows)))
+    return measure
 
 
 def _run(bench: Bench, kind: str, rows: int, table: str) -> Measure:

@@ -52,6 +52,7 @@ class Bench:
         """With `times_itself`, the seconds are the last thing that the child printed."""
         stopwatch = [sys.executable, "-I", "-S", str(Path(__file__).with_name("stopwatch.py"))]
         command = [*stopwatch, sys.executable, *map(str, arguments)]
+        os.sync()  # what earlier cases wrote is not this one's work
         done = subprocess.run(command, cwd=ROOT, env=self._environment(), capture_output=True, text=True)
         if done.returncode:
             raise CaseError(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")

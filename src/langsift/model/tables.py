@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
@@ -41,7 +42,6 @@ class Tables:
         self._own = {} if folder is None else self._own_files(Path(folder))
         self._rows: dict[str, list[Row]] = {}
         self._ahead: dict[str, Future[pa.Table]] = {}
-        self._digest: Future[str] | None = None
 
     def path(self, name: str) -> Path:
         return self._own.get(name, self._shipped / name)
@@ -53,7 +53,6 @@ class Tables:
         """Unpacks those columns of those Parquet files on another core, while this one starts up."""
         pool = ThreadPoolExecutor(1)
         self._ahead = {name: pool.submit(self._read, name, columns) for name, columns in files.items()}
-        self._digest = pool.submit(self._checksums)
         pool.shutdown(wait=False)
 
     def parquet(self, name: str, columns: list[str] | None = None) -> pa.Table:
@@ -80,12 +79,9 @@ class Tables:
             self._rows[name] = rows
         return self._rows[name]
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """Changes with the content of any lookup."""
-        return self._digest.result() if self._digest else self._checksums()
-
-    def _checksums(self) -> str:
         paths = [*sorted(self._shipped.iterdir()), *(path for _, path in sorted(self._own.items()))]
         return " ".join(str(zlib.crc32(path.read_bytes())) for path in paths)
 
