@@ -34,6 +34,8 @@ def postgres_night(bench: Bench, rows: int) -> Measure:
             and other.customer_id = customers.customer_id - 50""",
         "vacuum analyze",
         "checkpoint",
+        # Read once here, as the files are, so that the run does not wait for the disk.
+        f"select (select count(email) from customers), (select count(basis) from {table})",
         database=_name(_loaded(bench, "postgres", rows)),
     )
     measure = _run(bench, "postgres", rows, table)

@@ -1,7 +1,7 @@
 """What passes between reading, labelling and publishing. Each side knows only this of the others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -52,7 +52,7 @@ class Run:
     bases: dict[str, int] = field(default_factory=dict)
     filled: dict[str, int] = field(default_factory=dict)  # per role: rows with any value
     unusable: dict[str, int] = field(default_factory=dict)  # per role: values that could not be read
-    names: pa.Table | None = None  # the name-frequency audit, for `T_names`
+    names: Callable[[], pa.Table | None] = lambda: None  # works out the name-frequency audit, for `T_names`
 
 
 @dataclass(frozen=True)

@@ -120,8 +120,8 @@ class Job:
 
     def publish(self) -> None:
         if self.destination and not self.options.dry_run:
-            if self.audit and self.destination.wants_names:
-                self.run.names = self.audit.names()
+            if self.audit:
+                self.run.names = self.audit.names
             self.destination.publish(self.run)
             self._published = True
 

@@ -133,7 +133,7 @@ def publishing(db: Db, batch, source=None, job=None, filled=None, names=None, **
         rows=batch.num_rows,
         languages=Counter(filter(None, batch["language"].to_pylist())),
         filled=filled or {},
-        names=names,
+        names=lambda: names,
     )
     destination = open_database_destination(
         Options(to=db.url, **options), source, ColumnMap(key, {}), batch.schema

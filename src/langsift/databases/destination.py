@@ -180,10 +180,12 @@ class DatabaseDestination(Destination):
             number = self._claim_publication()
             if database.transactional_ddl:
                 table.prepare(self._old_key, self._key, self._offers)
-            self._merge(run)
+            with ThreadPoolExecutor(1) as pool:  # this side is idle while the database merges
+                counting = pool.submit(run.names)
+                self._merge(run)
             database.execute(f"delete from {database.sql_for(table.names)}")
-            if run.names is not None and run.names.num_rows:
-                database.insert(table.names, _name_rows(run.names))
+            if names := counting.result():
+                database.insert(table.names, _name_rows(names))
             database.insert(table.runs, self._run_row(run, number))
             database.commit()
         self._committed = True

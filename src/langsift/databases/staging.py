@@ -20,6 +20,7 @@ from langsift.databases.layout import COMPARED
 from langsift.options import Options
 
 BATCH_ROWS = 100_000
+_ROUNDED = ", ".join(f"round({name}, 3) as {name}" for name in COMPARED if name.endswith("confidence"))
 
 
 class Spool:
@@ -117,7 +118,7 @@ class Comparison:
         else:
             narrowed, kind = "", "view"  # every row is new, so a copy of them would save nothing
         for name in ("staged", "published"):
-            execute(f"create view {name} as select * from all_{name} {narrowed}")
+            execute(f"create view {name} as select * replace ({_ROUNDED}) from all_{name} {narrowed}")
         execute(f"create {kind} differences as {resources.sql('publish/differences')}")
         added: dict[str | None, int] = {}
         removed: dict[str | None, int] = {}
@@ -165,5 +166,5 @@ class Comparison:
 def _aligned(label: str, present: list[str]) -> str:
     value = label if label in present else "null"
     if label.endswith("confidence"):
-        return f"round({value}::double, 3) as {label}"
+        return f"{value}::double as {label}"
     return f"{value}::varchar as {label}"
