@@ -49,7 +49,7 @@ def test_a_rare_name_of_one_language_is_kept_as_distinctive():
 def test_the_table_is_the_same_without_a_report_and_in_small_batches(audited, shop, shop_customers, tmp_path):
     nightly = audited(*shop_customers, report="none", to=tmp_path / "out.sqlite", batch_rows=70, threads=2)
     assert nightly.job.audit.breakdown is None
-    assert nightly.job.run.names == shop.job.audit.names()
+    assert nightly.job.run.names() == shop.job.audit.names()
 
 
 def test_a_publication_does_not_load_the_template_engine():
