@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from langsift.arrays import whole
 from langsift.columns import expected_headers
 from langsift.errors import InputError
 from langsift.files.header import SEARCHED_ROWS, Header, find_header, text_schema
@@ -84,8 +85,7 @@ class DelimitedTable(FileTable):
             )
         except pa.ArrowInvalid:
             raise self._unparsed(block, ragged) from None
-        columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table]
-        return pa.RecordBatch.from_arrays(columns, names=table.column_names)
+        return pa.RecordBatch.from_arrays(list(map(whole, table.columns)), names=table.column_names)
 
     def _unparsed(self, block: Block, ragged: list[arrow_csv.InvalidRow]) -> InputError:
         if not ragged:

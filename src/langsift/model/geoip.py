@@ -53,18 +53,12 @@ class GeoipFile:
 
         def decoded(rows: Ints) -> pa.RecordBatch:
             """maxminddb finds a record only by address, so each comes with one that leads to it."""
-            found = zip(addresses.version[rows].tolist(), addresses.number[rows].tolist(), strict=True)
-            places = [
-                self._place(
-                    self._reader.get(IPv4Address(number) if version == 4 else IPv6Address(number << 64))
-                )
-                if has_record
-                else 0
-                for (version, number), has_record in zip(
-                    found, pointers[rows] > self._tree.nodes, strict=True
-                )
-            ]
-            return pa.RecordBatch.from_arrays([column_of(np.array(places, np.intp))], ["place"])
+            places = np.zeros(len(rows), np.intp)
+            for at in np.flatnonzero(pointers[rows] > self._tree.nodes).tolist():
+                version, number = addresses.version[rows[at]], int(addresses.number[rows[at]])
+                address = IPv4Address(number) if version == 4 else IPv6Address(number << 64)
+                places[at] = self._place(self._reader.get(address))
+            return pa.RecordBatch.from_arrays([column_of(places)], ["place"])
 
         with self._reading():
             pointers = self._tree.pointers(addresses)

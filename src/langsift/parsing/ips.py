@@ -12,12 +12,11 @@ from langsift.arrays import Ints, buffers, numbers, taken
 from langsift.compiled import loop, step, unsigned, wide
 from langsift.parsing.text import stretches
 
-_LONGEST_LIST = 400  # characters of a forwarded list that are read
+_LONGEST_LIST = 400  # bytes of a forwarded list that are read
 _HEX = np.full(256, 16, np.uint8)
 _HEX[np.frombuffer(b"0123456789abcdefABCDEF", np.uint8)] = [*range(16), *range(10, 16)]
-_SEPARATES = np.array(
-    [byte <= 32 or byte in b",;|\"'{}\xc2\xa0" for byte in range(256)]
-)  # with U+00A0's bytes
+# The last two are the bytes of a no-break space.
+_SEPARATES = np.array([byte <= 32 or byte in b",;|\"'{}\xc2\xa0" for byte in range(256)])
 _UNWRAP = (
     (r"(?i)^for=", ""),  # a Forwarded header
     (r"^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$", r"\1\2"),  # a port
@@ -105,9 +104,8 @@ def _parse(data: Ints, starts: Ints, ends: Ints, groups: Ints, versions: Ints, n
         elif _ipv6(data, start, end, groups):
             high = groups[0] << 48 | groups[1] << 32 | groups[2] << 16 | groups[3]
             middle = groups[4] << 16 | groups[5]
-            is_mapped = high == 0 and (
-                middle == 0xFFFF or (middle == 0 and groups[6] > 255)
-            )  # or the old way
+            # As `::ffff:a.b.c.d`, or in the old way as `::a.b.c.d`.
+            is_mapped = high == 0 and (middle == 0xFFFF or (middle == 0 and groups[6] > 255))
             if is_mapped or (high == 0x64FF9B << 32 and middle == 0):  # NAT64
                 versions[row], numbers[row] = 4, groups[6] << 16 | groups[7]
             elif groups[0] == 0x2002:  # 6to4
@@ -123,9 +121,8 @@ def _ipv4(data: Ints, start: int, end: int) -> int:
         return -1
     number = octet = digits = dots = 0
     wrong = False
-    for at in range(
-        unsigned(start), unsigned(end)
-    ):  # without branches, since no processor can predict where the dots fall
+    # Without branches, since no processor can predict where the dots fall.
+    for at in range(unsigned(start), unsigned(end)):
         value, dot = wide(data[at]) - 48, data[at] == 46
         wrong |= (digits == 0) if dot else (value < 0) | (value > 9) | (digits > 0) & (octet == 0)
         number = number << 8 | octet if dot else number
